@@ -1,0 +1,2 @@
+function(xprof_embed_sql source)
+endfunction()

@@ -1,0 +1,127 @@
+#include "base/parallel.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/interrupt.h"
+#include "base/os_thread.h"
+#include "base/text.h"
+
+enum { MAX_THREADS = 64, SHORTEST_WAIT_US = 20, LONGEST_WAIT_US = 2000 };
+
+// Shared by a call and the calls nested in it.
+typedef struct Team {
+  atomic_int spare_cores;
+  atomic_bool interrupted;
+} Team;
+
+typedef struct Loop {
+  Task task;
+  void *context;
+  Team *team;
+  size_t count;
+  atomic_size_t next;
+  atomic_size_t running_helpers;
+} Loop;
+
+typedef struct Worker {
+  Loop *loop;
+  Thread *thread;
+  size_t failed_index;
+  Error error;
+} Worker;
+
+static _Thread_local Team *current_team;
+
+size_t parallel_width(void) {
+  uint64_t width = 0;
+  if (!text_to_uint(text_from(getenv("XPROF_THREADS")), &width) || width == 0) {
+    width = os_core_count();
+  }
+  return width < MAX_THREADS ? width : MAX_THREADS;
+}
+
+static void work(Worker *worker) {
+  Loop *loop = worker->loop;
+  for (size_t index; (index = atomic_fetch_add(&loop->next, 1)) < loop->count;) {
+    if (interrupt_check(&worker->error) && loop->task(loop->context, index, &worker->error)) {
+      continue;
+    }
+    // Lower indexes are already taken, and run to their end.
+    worker->failed_index = index;
+    atomic_store(&loop->next, loop->count);
+  }
+}
+
+static bool team_is_interrupted(void *team) { return atomic_load(&((Team *)team)->interrupted); }
+
+static void help(void *argument) {
+  Worker *worker = argument;
+  current_team = worker->loop->team;
+  interrupt_swap((Interrupt){team_is_interrupted, current_team});
+  work(worker);
+  atomic_fetch_add(&current_team->spare_cores, 1);
+  atomic_fetch_sub(&worker->loop->running_helpers, 1);
+}
+
+static bool start_helper(Worker *worker) {
+  Loop *loop = worker->loop;
+  if (atomic_fetch_sub(&loop->team->spare_cores, 1) > 0) {
+    atomic_fetch_add(&loop->running_helpers, 1);
+    worker->thread = thread_start(help, worker);
+    if (worker->thread) return true;
+    atomic_fetch_sub(&loop->running_helpers, 1);
+  }
+  atomic_fetch_add(&loop->team->spare_cores, 1);
+  return false;
+}
+
+// Only the host's own thread may ask the host about interrupts, so it asks while it waits.
+static void await_helpers(Loop *loop) {
+  atomic_fetch_add(&loop->team->spare_cores, 1);
+  unsigned wait_us = SHORTEST_WAIT_US;
+  while (atomic_load(&loop->running_helpers)) {
+    Error ignored;
+    if (!interrupt_check(&ignored)) atomic_store(&loop->team->interrupted, true);
+    thread_sleep_us(wait_us);
+    if (wait_us < LONGEST_WAIT_US) wait_us += wait_us / 8;
+  }
+  atomic_fetch_sub(&loop->team->spare_cores, 1);
+}
+
+static bool run_workers(Loop *loop, Worker *workers, size_t count, Error *err) {
+  for (size_t i = 0; i < count; i++) {
+    workers[i].loop = loop;
+    workers[i].failed_index = SIZE_MAX;
+  }
+  size_t started = 1;
+  while (started < count && start_helper(&workers[started])) started++;
+  work(&workers[0]);
+  await_helpers(loop);
+
+  const Worker *first = &workers[0];
+  for (size_t i = 1; i < started; i++) {
+    thread_join(workers[i].thread);
+    if (workers[i].failed_index < first->failed_index) first = &workers[i];
+  }
+  if (first->failed_index == SIZE_MAX) return true;
+  *err = first->error;
+  return false;
+}
+
+bool parallel_for(size_t count, Task task, void *context, Error *err) {
+  if (count <= 1) return count == 0 || task(context, 0, err);
+  const size_t width = parallel_width();
+  const size_t worker_count = count < width ? count : width;
+  Worker *workers = calloc(worker_count ? worker_count : 1, sizeof *workers);
+  if (!workers) return fail_no_memory(err);
+
+  Team *const outer_team = current_team;
+  Team own_team = {.spare_cores = (int)width - 1};
+  current_team = outer_team ? outer_team : &own_team;
+  Loop loop = {.task = task, .context = context, .team = current_team, .count = count};
+  const bool ok = run_workers(&loop, workers, worker_count, err);
+  current_team = outer_team;
+  free(workers);
+  return ok;
+}

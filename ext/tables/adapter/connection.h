@@ -1,0 +1,48 @@
+// Which runs a SQLite connection has open. Used by one thread at a time, like the connection.
+#pragma once
+
+#include <sqlite3ext.h>
+
+#include "xspace/profile.h"
+
+SQLITE_EXTENSION_INIT3
+
+typedef struct Run Run;
+
+typedef struct Host {
+  Run *run;
+  char *name;
+  char *path;  // NULL for a BLOB.
+  size_t index;
+  Profile *profile;
+  int64_t id_base;  // The id of a plane, line or event is this plus its offset in the file.
+  struct RowCache *row_caches;  // The adapter's; freed with row_caches_free.
+} Host;
+
+// Reference counted, so that a cursor outlives xprof_close.
+struct Run {
+  size_t references;
+  char *name;
+  char *path;
+  Host *hosts;  // At least one, ascending by name and by id_base.
+  size_t host_count;
+};
+
+typedef struct Connection {
+  sqlite3 *db;
+  size_t references;  // One for each module and function registered.
+  ARRAY(Run *) runs;
+  int64_t next_id_base;
+  bool locked;
+} Connection;
+
+Connection *connection_new(sqlite3 *db);  // With one reference.
+void connection_release(void *connection);
+
+void run_retain(Run *run);
+void run_release(Run *run);
+
+// The host that an id belongs to, or NULL.
+Host *connection_host_of_id(const Connection *connection, int64_t id);
+
+void row_caches_free(struct RowCache *caches);
