@@ -1,0 +1,103 @@
+// What a host's devices really did, in the same terms on TPU, GPU and CPU.
+//
+//   const Activity *activity = activity_of(profile, err);
+//   DeviceWalk walk;
+//   device_walk_start(&walk, &activity->devices.items[i], err);  // One per thread is fine.
+//   while (device_walk_next(&walk)) use(&activity->ops.items[walk.event.op], &walk.event);
+//   return device_walk_finish(&walk);
+#pragma once
+
+#include "xspace/programs.h"
+#include "xspace/scan.h"
+
+typedef enum OpOrigin {
+  OP_FROM_HLO,        // An XLA instruction, whether or not the profile holds its module.
+  OP_FROM_FRAMEWORK,  // A TensorFlow op, or the like.
+  OP_FROM_KERNEL,     // A kernel or copy that belongs to no known op; it is named after itself.
+} OpOrigin;
+
+// Sums over all devices of the host.
+typedef struct OpTotals {
+  int64_t executions;
+  int64_t events;
+  int64_t total_ps;
+  int64_t self_ps;
+  int64_t min_event_ps;
+} OpTotals;
+
+// Identified by its program, module and name. Every op has at least one event.
+typedef struct Op {
+  OpOrigin origin;
+  ProgramId program;
+  Text module;  // Without the program id. Absent if unknown.
+  Text name;
+  // XProf's category of an instruction, the type of a framework op, or "kernel", "memcpy" or
+  // "memset". Absent for an instruction whose module is missing, except on TPU.
+  Text category;
+  // As "jit(f)/mlp/dot_general", if the events tell. An instruction's metadata is more reliable.
+  Text name_stack;
+  bool on_sparse_core;
+  // TPU only: the event type, whose name is the HLO text and whose stats hold the runtime's costs.
+  const Plane *plane;
+  const EventType *type;
+  OpTotals totals;
+} Op;
+
+typedef struct DeviceEvent {
+  int64_t start_ps;  // On the device's clock, which only on TPU is not the host's.
+  int64_t duration_ps;
+  int64_t self_ps;        // Less the ops nested in it.
+  int64_t host_start_ps;  // On the host's axis.
+  int64_t launch_ps;      // GPU: when the host's launch call began. NO_INT if unknown.
+  int64_t run_id;         // XLA:CPU: the run of the program. GPU: the correlation id. Or NO_INT.
+  uint32_t op;            // Indexes `activity->ops`.
+  uint32_t type;          // Indexes `device->plane->types`, for the kernel's name.
+  uint32_t line;          // Indexes `device->plane->lines`: the stream or thread.
+  bool starts_execution;  // False for the second and later kernels of one execution of the op.
+  bool has_children;      // Other ops are nested in it, as in a `while`.
+  bool is_transfer;       // GPU: the driver recorded a memcpy or memset, not a kernel.
+  bool in_command_buffer;
+} DeviceEvent;
+
+typedef ARRAY(DeviceEvent) DeviceEvents;
+
+typedef struct ActiveDevice {
+  Text name;           // "TPU:0", "TPU:0 SparseCore 1", "GPU:6" or "CPU:0".
+  const Plane *plane;  // Its `kind` is the device's: PLANE_HOST for a CPU.
+  size_t event_count;
+  int64_t first_start_ps;  // These two on the device's clock.
+  int64_t last_end_ps;
+
+  // For device_walk_*. A TPU's line is read again for each walk; other events are kept.
+  DeviceEvents events;
+  struct OpLine *op_line;
+} ActiveDevice;
+
+typedef struct Activity {
+  // Those with at least one event. CPUs count only on a host whose accelerators did nothing.
+  ARRAY(ActiveDevice) devices;
+  ARRAY(Op) ops;
+  Arena arena;
+} Activity;
+
+const Activity *activity_of(Profile *profile, Error *err);
+
+// Gives the events of all streams of a device by start, an event before those nested in it.
+typedef struct DeviceWalk {
+  DeviceEvent event;
+
+  const ActiveDevice *device;
+  size_t position;
+  size_t next_parent;
+  Scan scan;
+  bool failed;
+  Error *err;
+} DeviceWalk;
+
+void device_walk_start(DeviceWalk *walk, const ActiveDevice *device, Error *err);
+
+// False at the end, and on failure.
+bool device_walk_next(DeviceWalk *walk);
+
+// Frees the walk's memory and returns whether all went well.
+bool device_walk_finish(DeviceWalk *walk);
