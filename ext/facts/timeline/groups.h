@@ -1,0 +1,88 @@
+// XProf's grouping: which step each event belongs to. A group is a root event, such as a step
+// annotation, and all that it led to, on any thread or device. Ids count from 0 in each file.
+// A file that was grouped when it was written keeps its own ids, and the same calls give them.
+//
+//   GroupCursor cursor = group_cursor(groups, line);
+//   while (scan_next(&scan)) use(event_group(&cursor, &scan.event, &scan.stats[GROUP_ID]));
+#pragma once
+
+#include "base/number.h"
+#include "xspace/profile.h"
+#include "xspace/scan.h"
+
+#define NO_GROUP NO_INT
+
+typedef struct Group {
+  Text name;         // Such as "train 7".
+  int64_t step_num;  // The number in the name; NO_INT where that is only the id.
+  const Line *line;  // The root event's.
+  uint32_t index;
+  int64_t start_ps;
+  int64_t duration_ps;
+  bool names_root;  // The root gets the name as its `step_name`: it is a user's annotation.
+} Group;
+
+// An event of a device's "Steps" line, as preprocessing leaves it: on a TPU the stored events,
+// merged by group; on a GPU the stretches of device work that share a group.
+typedef struct StepEvent {
+  int64_t group;  // May be NO_GROUP.
+  int64_t start_ps;
+  int64_t duration_ps;
+  int64_t device_start_ps;  // On the TPU's own clock if the event has it; else as above.
+  int64_t device_duration_ps;
+  int64_t idle_ps;  // The sum of `step_idle_time_ps`.
+  uint32_t index;   // Of the first stored event in it; NO_INDEX if it is derived.
+  bool merged;
+} StepEvent;
+
+typedef ARRAY(StepEvent) StepEvents;
+
+// An event named "ThreadpoolListener::Region", which XProf adds around each task of a thread pool.
+typedef struct Region {
+  int64_t start_ps;
+  int64_t duration_ps;
+  int64_t group;
+  uint64_t consumer_id;
+  uint32_t start_index;  // Of the event that opened it.
+} Region;
+
+typedef ARRAY(Region) Regions;
+
+typedef struct Groups {
+  bool stored;        // The file was grouped already, so XProf adds, sorts and derives nothing.
+  bool computed;      // Neither that, nor does the file name a TensorFlow loop op.
+  bool any;           // If false, no event has a group.
+  ARRAY(Group) list;  // By id. Empty unless `computed`.
+
+  const Profile *profile;
+  struct PlaneGroups *planes;
+  Arena arena;
+} Groups;
+
+// Loads every plane. It reads host events only if a plane's dictionary names a root.
+const Groups *groups_of(Profile *profile, Error *err);
+
+// NO_TEXT for an id that is not in `list`.
+Text group_name(const Groups *groups, int64_t group);
+
+// In the order of the line. Empty if the plane has no such line. Never NULL.
+const StepEvents *plane_steps(const Groups *groups, const Plane *plane);
+
+// In time order. Never NULL. A line that has any is sorted by XProf: see order.h.
+const Regions *line_regions(const Groups *groups, const Line *line);
+
+// Answers for the events of one line, in any order; fastest in the line's. One per thread.
+typedef struct GroupCursor {
+  const Groups *groups;
+  const Line *line;
+  const struct LineGroups *labels;
+  const struct PlaneGroups *overlapping;
+  size_t at;
+} GroupCursor;
+
+GroupCursor group_cursor(const Groups *groups, const Line *line);
+
+// Each takes the event's own stat of that name: "group_id", "is_eager", "step_name".
+int64_t event_group(GroupCursor *cursor, const Event *event, const Stat *group_id);
+bool event_is_eager(GroupCursor *cursor, const Event *event, const Stat *is_eager);
+Text event_step_name(GroupCursor *cursor, const Event *event, const Stat *step_name);
