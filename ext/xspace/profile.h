@@ -12,6 +12,9 @@ struct Profile {
   ARRAY(Text) errors;
   ARRAY(Text) warnings;
   _Atomic(struct FactSlot *) facts;  // See fact.h.
+
+  atomic_size_t references;
+  Arena arena;
 };
 
 // Opens a file, or takes another reference to it if the process has it open unchanged.

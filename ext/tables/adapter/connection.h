@@ -42,6 +42,13 @@ void connection_release(void *connection);
 void run_retain(Run *run);
 void run_release(Run *run);
 
+// The open run with that name, or NULL.
+Run *connection_find_run(const Connection *connection, Text name);
+
+// Gives the run's hosts their ids and takes a reference to it. It replaces a run of its name.
+bool connection_add_run(Connection *connection, Run *run, Error *err);
+void connection_remove_run(Connection *connection, Run *run);
+
 // The host that an id belongs to, or NULL.
 Host *connection_host_of_id(const Connection *connection, int64_t id);
 
