@@ -1,0 +1,29 @@
+# Tests are found by name: unit/*.c, and every folder that holds a test_*.py.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(sql-host support/sql_host.c)
+target_link_libraries(sql-host PRIVATE SQLite::SQLite3)
+
+# From an archive, a test takes only the code that it uses.
+add_library(xprof_archive STATIC)
+target_link_libraries(xprof_archive PUBLIC xprof_objects)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*.c)
+file(GLOB unit_support CONFIGURE_DEPENDS support/unit*.c)
+add_executable(unit-tests ${unit_sources} ${unit_support})
+target_include_directories(unit-tests PRIVATE .)
+target_link_libraries(unit-tests PRIVATE xprof_archive SQLite::SQLite3)
+foreach(source IN LISTS unit_sources)
+  add_test(NAME ${source} COMMAND unit-tests ${source})
+  set_tests_properties(${source} PROPERTIES LABELS unit)
+endforeach()
+
+find_program(XPROF_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin
+  DOC "A Python that has pytest")
+file(GLOB pytest_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+foreach(file IN LISTS pytest_files)
+  get_filename_component(folder ${file} DIRECTORY)
+  add_test(NAME ${file} COMMAND ${XPROF_PYTHON} -m pytest -q -p no:cacheprovider ${file}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${file} PROPERTIES LABELS ${folder} ENVIRONMENT XPROF_BUILD=${CMAKE_BINARY_DIR})
+endforeach()
