@@ -3,7 +3,7 @@
 from .command import Command
 from .database import Database, SqlError
 from .hlo import Module
-from .paths import BUILD, CORPUS_RUNS, EXAMPLE, EXTENSION, ROOT
+from .paths import BUILD, CORPUS_RUNS, EXAMPLE, EXTENSION, ROOT, SANITIZED
 from .profile import Profile, write_run
 from .shapes import shape
 from .wire import Float32, encode
@@ -17,6 +17,7 @@ __all__ = [
     "MS",
     "NS",
     "ROOT",
+    "SANITIZED",
     "US",
     "Command",
     "Database",

@@ -9,6 +9,12 @@ CORPUS = Path(os.environ.get("XPROF_CORPUS", ROOT.parent / "shared" / "corpus"))
 EXTENSION = BUILD / "xprof"
 EXAMPLE = ROOT / "examples" / "jax-cpu"
 
+# An installation of SQLite, with bin/ and lib/, to use in place of the system's.
+OTHER_SQLITE = os.environ.get("XPROF_SQLITE")
+
+# A sanitized build cannot run under a cap on address space, or load into an ordinary program.
+SANITIZED = (BUILD / "xprof.so").exists() and b"__asan_init" in (BUILD / "xprof.so").read_bytes()
+
 # The readable profiles of the corpus, by folder name.
 CORPUS_RUNS = (
     "cpu-jax-4-devices",
@@ -27,6 +33,11 @@ CORPUS_RUNS = (
 
 
 def environment(**overrides: str) -> dict[str, str]:
-    """The environment of a program under test. XPROF_SQLITE names a folder with a libsqlite3."""
-    sqlite = os.environ.get("XPROF_SQLITE")
-    return {**os.environ, **({"LD_LIBRARY_PATH": sqlite} if sqlite else {}), **overrides}
+    """The environment of a program under test."""
+    # A sanitizer's own status, 1, would pass for "a check failed".
+    variables = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1"}
+    variables.update(os.environ)
+    if OTHER_SQLITE:
+        variables["LD_LIBRARY_PATH"] = f"{OTHER_SQLITE}/lib"
+        variables["PATH"] = f"{OTHER_SQLITE}/bin{os.pathsep}{variables['PATH']}"
+    return variables | overrides

@@ -1,8 +1,8 @@
-/* The process in which the SQL tests run: `sql-host DATABASE [EXTENSION]`. See database.py.
- *
- * Both directions carry items: a kind, a decimal length, a newline and that many bytes. A request
- * is its parameters and then a query. The answer has, for each statement, a start, the column names
- * and the values row by row, and ends with "done" or an error. */
+// The process in which the SQL tests run: `sql-host DATABASE [EXTENSION]`. See database.py.
+//
+// Both directions carry items: a kind, a decimal length, a newline and that many bytes. A request
+// is its parameters and then a query. The answer has, for each statement, a start, the column names
+// and the values row by row, and ends with "done" or an error.
 #include <sqlite3.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -27,7 +27,7 @@ enum { MAX_ITEMS = 64 };
 typedef struct Item {
   char kind;
   size_t size;
-  char *bytes; /* Followed by a NUL. */
+  char *bytes;  // Followed by a NUL.
 } Item;
 
 static bool receive_item(Item *item) {
@@ -78,7 +78,7 @@ static int bind_item(sqlite3_stmt *statement, int index, const Item *item) {
   }
 }
 
-/* Takes the statement's parameters from the front of `*parameters`, then sends its result. */
+// Takes the statement's parameters from the front of `*parameters`, then sends its result.
 static int run_statement(sqlite3_stmt *statement, const Item **parameters) {
   for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++) {
     if ((*parameters)->kind == ITEM_QUERY) break;

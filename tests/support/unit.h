@@ -1,13 +1,12 @@
-/* C unit tests. Each file in tests/unit holds tests like this one, and no main():
- *
- *   TEST(sums_add_up) {
- *     CHECK(1 + 1 > 1);
- *     CHECK_INT(1 + 1, 2);
- *   }
- *
- * A failed check ends its test. `build/tests/unit-tests [FILE_OR_TEST]` runs them. */
-#ifndef XPROF_TESTS_SUPPORT_UNIT_H
-#define XPROF_TESTS_SUPPORT_UNIT_H
+// C unit tests. Each file in tests/unit holds tests like this one, and no main():
+//
+//   TEST(sums_add_up) {
+//     CHECK(1 + 1 > 1);
+//     CHECK_INT(1 + 1, 2);
+//   }
+//
+// A failed check ends its test. `build/tests/unit-tests [FILE_OR_TEST]` runs them.
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -31,11 +30,11 @@ typedef struct UnitTest {
 #define CHECK(condition) ((condition) ? (void)0 : unit_fail(__FILE__, __LINE__, "%s", #condition))
 #define CHECK_INT(found, expected) \
   unit_check_int(__FILE__, __LINE__, #found, (int64_t)(found), (int64_t)(expected))
-/* Compares a Text with a C string. */
+// Compares a Text with a C string.
 #define CHECK_TEXT(found, expected) unit_check_text(__FILE__, __LINE__, #found, found, expected)
 #define CHECK_STRING(found, expected) unit_check_string(__FILE__, __LINE__, #found, found, expected)
 
-/* A seeded generator (SplitMix64), so that a failure repeats. */
+// A seeded generator (SplitMix64), so that a failure repeats.
 uint64_t unit_random(uint64_t *state);
 
 void unit_register(UnitTest *test);
@@ -46,5 +45,3 @@ void unit_check_text(const char *file, int line, const char *what, Text found,
                      const char *expected);
 void unit_check_string(const char *file, int line, const char *what, const char *found,
                        const char *expected);
-
-#endif
