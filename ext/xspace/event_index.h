@@ -41,6 +41,6 @@ const Nesting *line_nesting(const Line *line, Error *err);
 // Keyed by the parent's index.
 const EventLists *line_children(const Line *line, Error *err);
 
-// For plane.c.
-struct LineIndexes *line_indexes_new(Arena *arena);
+// For line.c.
+struct LineIndexes *line_indexes_new(void);
 void line_indexes_free(struct LineIndexes *indexes);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/buffer.h"
 #include "base/lazy.h"
 #include "base/map.h"
 #include "xspace/stat.h"
@@ -40,6 +41,8 @@ typedef struct Line {
   uint32_t chunk_count;
   Chunk *chunks;                // With a last entry that marks the end.
   struct LineIndexes *indexes;  // See event_index.h.
+  Buffer names;                 // Holds both names.
+  bool had_invalid_utf8;
 } Line;
 
 typedef enum PlaneKind {
@@ -66,7 +69,7 @@ static inline uint32_t id_map_get(const IdMap *map, uint64_t id) {
 
 struct Plane {
   Profile *profile;
-  uint64_t offset;
+  uint64_t offset;  // Of the second byte of its field, so that 0 can stand for "none".
   Extent extent;
   Text name;
   PlaneKind kind;
@@ -80,7 +83,7 @@ struct Plane {
   // other types: those of "/host:metadata" hold whole programs (see programs.h).
   EventType *types;
   size_t type_count;
-  Text *stat_names;
+  Text *stat_names;  // Distinct.
   size_t stat_name_count;
   IdMap type_ids;
   IdMap stat_ids;
@@ -89,9 +92,12 @@ struct Plane {
   struct PlaneState {
     Lazy outlined;
     Lazy loaded;
-    Arena outline_arena;
-    Arena dictionary_arena;
+    Buffer name;
     Extent dictionary;  // Covers every field that is not a line.
+    size_t type_entries;
+    size_t stat_name_entries;
+    Interner stat_names;
+    Arena arena;
   } state;
 };
 
@@ -112,7 +118,20 @@ static inline Stat plane_stat(const Plane *plane, const char *name) {
   return stat_find(plane, plane->stats, name);
 }
 
-bool plane_has_stat_name(const Plane *plane, const char *name);
+// The value of a stat that refers to the stat name with this id.
+static inline Stat plane_reference(const Plane *plane, uint64_t id) {
+  const uint32_t name = id_map_get(&plane->stat_ids, id);
+  return (Stat){.kind = STAT_TEXT, .reference = name, .text = plane->stat_names[name]};
+}
+
+// Its index in `stat_names`, or NO_INDEX.
+static inline uint32_t plane_stat_name(const Plane *plane, Text name) {
+  return interner_find(&plane->state.stat_names, name);
+}
+
+static inline bool plane_has_stat_name(const Plane *plane, const char *name) {
+  return plane_stat_name(plane, text_from(name)) != NO_INDEX;
+}
 
 // The first line with that name, or NULL.
 const Line *plane_line(const Plane *plane, const char *name);

@@ -22,3 +22,6 @@ typedef struct Programs {
 } Programs;
 
 const Programs *programs_of(Profile *profile, Error *err);
+
+// Reads the id from a name like "module(id)".
+bool program_id_in_name(Text name, uint64_t *id);

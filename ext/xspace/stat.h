@@ -62,6 +62,9 @@ typedef struct StatList {
   uint32_t tag;  // Of the stat fields; others are skipped.
 } StatList;
 
+// Decodes one XStat. On failure `message->pos` is at the malformed field.
+bool stat_decode(const Plane *plane, Wire *message, uint32_t *name, Stat *stat);
+
 // Takes the next stat off the list. `name` indexes `plane->stat_names`. The lists of planes and
 // event types were checked on loading; that of an event may end early: see scan_stats_ended.
 bool stat_next(const Plane *plane, StatList *list, uint32_t *name, Stat *stat);

@@ -20,6 +20,9 @@ typedef struct Window {
   size_t size;
 } Window;
 
+// So many readable bytes follow whatever a window gives, for decoders that load whole words.
+enum { WINDOW_PADDING = 32 };
+
 // The bytes of `extent`, valid until the next call on this window.
 bool window_read(Window *window, Extent extent, Text *out, Error *err);
 
@@ -33,6 +36,14 @@ typedef struct FileField {
 // Reads the header of the field at the start of `message`, which must not be empty, and moves
 // `message->start` past the field. A malformed field is ERROR_CORRUPT: "byte N: cause".
 bool window_field(Window *window, Extent *message, FileField *field, Error *err);
+
+// What the window holds of `extent`, from its start on; possibly nothing.
+static inline Wire window_ahead(const Window *window, Extent extent) {
+  const uint64_t end = window->start + window->size;
+  if (extent.start < window->start || extent.start >= end) return wire_over(NO_TEXT);
+  const uint8_t *first = window->data + (extent.start - window->start);
+  return (Wire){first, first + ((extent.end < end ? extent.end : end) - extent.start)};
+}
 
 // Sets ERROR_CORRUPT, saying what is wrong with the field at `wire.pos`, at byte `offset`.
 void wire_explain(Wire wire, uint64_t offset, Error *err);

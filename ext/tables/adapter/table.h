@@ -54,6 +54,11 @@ static inline Value text_value(Text text) {
   return (Value){.type = text.data ? VALUE_TEXT : VALUE_NULL, .text = text};
 }
 
+// The id of the plane, line or event at this offset of the host's file; NULL for 0.
+static inline Value id_value(const Host *host, uint64_t offset) {
+  return integer_value(offset ? host->id_base + (int64_t)offset : NO_INT);
+}
+
 // Where a computed column puts its value.
 typedef struct Cell {
   Value value;      // NULL until set.
@@ -80,7 +85,8 @@ typedef enum Storage {
   STORED_ARGUMENT,
 } Storage;
 
-// Which constraints a streamed table wants to see, and how far they narrow it.
+// Which constraints a streamed table acts on, and how far they narrow it. When a join keeps
+// looking up by a column that is PUSH_NONE or PUSH_FINE, the adapter indexes the rows itself.
 typedef enum Pushdown {
   PUSH_NONE,
   PUSH_COARSE,  // Equality, leaving many rows: a plane, a line.
@@ -97,6 +103,7 @@ typedef struct Column {
   ValueType type;                          // Of a computed column.
   bool (*compute)(void *row, Cell *cell);  // Called only when a query reads the column.
   Pushdown pushdown;
+  bool is_id;  // A computed column that gives id_value, as an ID_COLUMN does.
 } Column;
 
 // clang-format off
@@ -185,6 +192,7 @@ typedef struct Table {
   Stream stream;
 
   Scope scope;
+  double typical_rows;      // For the planner, if a stream is much smaller than the events.
   bool empty_without_runs;  // Else reading fails, showing how to open a run.
   bool opens_files;         // DIRECTONLY, and refused after xprof_lock().
 } Table;

@@ -1,0 +1,71 @@
+#include "tables/adapter/module.h"
+#include "tables/views/views.h"
+
+// After the others, which must see SQLite through its table of routines.
+#include "tables/adapter/extension.h"
+
+SQLITE_EXTENSION_INIT1
+
+enum { OLDEST_SQLITE = 3037000 };
+
+#ifdef _WIN32
+#define EXPORTED __declspec(dllexport)
+#else
+#define EXPORTED __attribute__((visibility("default")))
+#endif
+
+// Loading twice must not drop the open runs, nor lift xprof_lock().
+static bool is_loaded(sqlite3 *db) {
+  sqlite3_stmt *statement = NULL;
+  const int status = sqlite3_prepare_v2(db, "SELECT xprof_version()", -1, &statement, NULL);
+  sqlite3_finalize(statement);
+  return status == SQLITE_OK;
+}
+
+static int register_all(Connection *connection) {
+  int status = SQLITE_OK;
+  for (size_t i = 0; status == SQLITE_OK && all_tables[i]; i++) {
+    status = table_register(connection, all_tables[i]);
+  }
+  for (size_t i = 0; status == SQLITE_OK && all_functions[i]; i++) {
+    status = function_register(connection, all_functions[i]);
+  }
+  return status;
+}
+
+// SQLite unloads a library whose init fails, so nothing may go on pointing into it.
+static void unregister_all(sqlite3 *db) {
+  for (size_t i = 0; all_tables[i]; i++) sqlite3_create_module(db, all_tables[i]->name, NULL, NULL);
+  for (size_t i = 0; all_functions[i]; i++) {
+    sqlite3_create_function(db, all_functions[i]->name, -1, SQLITE_UTF8, NULL, NULL, NULL, NULL);
+  }
+}
+
+static int init(sqlite3 *db, char **message, const sqlite3_api_routines *api, bool with_views) {
+  // Written once only: other threads may be calling through it.
+  static Lock api_lock;
+  lock_acquire(&api_lock);
+  if (sqlite3_api != api) sqlite3_api = api;
+  lock_release(&api_lock);
+
+  if (sqlite3_libversion_number() < OLDEST_SQLITE) {
+    *message = sqlite3_mprintf("xprof needs SQLite 3.37 or later, not %s", sqlite3_libversion());
+    return SQLITE_ERROR;
+  }
+  if (is_loaded(db)) return SQLITE_OK;
+  Connection *connection = connection_new(db);
+  if (!connection) return SQLITE_NOMEM;
+  const int status = register_all(connection);
+  if (status != SQLITE_OK) unregister_all(db);
+  if (status == SQLITE_OK && with_views) views_create_on_load(connection);
+  connection_release(connection);
+  return status;
+}
+
+EXPORTED int sqlite3_xprof_init(sqlite3 *db, char **message, const sqlite3_api_routines *api) {
+  return init(db, message, api, true);
+}
+
+int xprof_init_without_views(sqlite3 *db, char **message, const sqlite3_api_routines *api) {
+  return init(db, message, api, false);
+}

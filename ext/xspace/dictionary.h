@@ -1,0 +1,8 @@
+// Loads what a plane's events refer to: event types, stat names, and the plane's own stats.
+#pragma once
+
+#include "xspace/plane.h"
+
+// The plane must have been outlined. A failure leaves nothing behind.
+bool dictionary_load(Plane *plane, Error *err);
+void dictionary_free(Plane *plane);

@@ -1,0 +1,235 @@
+#include "xspace/scan.h"
+
+#include "base/number.h"
+#include "xspace/fields.h"
+#include "xspace/profile.h"
+
+enum { CHUNKS_PER_PIECE = 16 };
+
+bool line_split(const Line *line, Pieces *pieces, Error *err) {
+  for (uint32_t first = 0; first < line->chunk_count; first += CHUNKS_PER_PIECE) {
+    const uint32_t end = (uint32_t)min_int(first + CHUNKS_PER_PIECE, line->chunk_count);
+    if (!array_push(pieces, (Piece){line, first, end})) return fail_no_memory(err);
+  }
+  return true;
+}
+
+void scan_piece(Scan *scan, Piece piece, const StatPicker *picker, Error *err) {
+  const Line *line = piece.line;
+  Source *source = line->plane->profile->source;
+  if (scan->window.source != source) {
+    scan->window.source = source;
+    scan->window.size = 0;
+  }
+  scan->line = line;
+  scan->failed = false;
+  scan->picker = picker && picker->known ? picker : NULL;
+  scan->err = err;
+  for (size_t i = 0; picker && i < picker->count; i++) scan->stats[i] = (Stat){0};
+  scan_seek(scan, line->chunks[piece.first_chunk].offset,
+            line->chunks[piece.first_chunk].first_event);
+  scan->rest.end = line->chunks[piece.end_chunk].offset;
+  scan->ahead = window_ahead(&scan->window, scan->rest);
+}
+
+void scan_line(Scan *scan, const Line *line, const StatPicker *picker, Error *err) {
+  scan_piece(scan, (Piece){line, 0, line->chunk_count}, picker, err);
+}
+
+void scan_seek(Scan *scan, uint64_t offset, uint32_t index) {
+  scan->rest = (Extent){offset, scan->line->extent.end};
+  scan->ahead = window_ahead(&scan->window, scan->rest);
+  scan->next_index = index;
+}
+
+static bool stop(Scan *scan) {
+  plane_locate_error(scan->line->plane, scan->line, scan->err);
+  scan->failed = true;
+  scan->rest.start = scan->rest.end;
+  scan->ahead = wire_over(NO_TEXT);
+  return false;
+}
+
+// `wire` is in the window, and stands at a malformed field.
+static bool stop_at(Scan *scan, Wire wire) {
+  wire_explain(wire, scan->window.start + (uint64_t)(wire.pos - scan->window.data), scan->err);
+  return stop(scan);
+}
+
+static void clear_stats(Scan *scan) {
+  for (size_t i = 0; scan->picker && i < scan->picker->count; i++) {
+    scan->stats[i].kind = STAT_ABSENT;
+    scan->stats[i].reference = 0;
+  }
+}
+
+static bool pick_stat(Scan *scan, Wire *message) {
+  uint32_t name = 0;
+  Stat stat;
+  if (!stat_decode(scan->line->plane, message, &name, &stat)) return false;
+  const uint8_t slot = scan->picker->slots[name];
+  if (slot) scan->stats[slot - 1] = stat;
+  return true;
+}
+
+// Decodes an event with its fields in any order, or says what is wrong with it.
+static bool decode_any_event(Scan *scan, Wire wire) {
+  Event *event = &scan->event;
+  event->file_type_id = event->offset_ps = event->duration_ps = 0;
+  event->occurrences = NO_INT;
+  event->stats = (StatList){wire, EVENT_STAT};
+  clear_stats(scan);
+  for (WireField field; wire_next(&wire, &field);) {
+    if (field.tag == EVENT_METADATA_ID) event->file_type_id = (int64_t)field.value;
+    if (field.tag == EVENT_DURATION_PS) event->duration_ps = (int64_t)field.value;
+    if (field.tag == EVENT_OFFSET_PS || field.tag == EVENT_OCCURRENCES) {
+      event->offset_ps = field.tag == EVENT_OFFSET_PS ? (int64_t)field.value : 0;
+      event->occurrences = field.tag == EVENT_OCCURRENCES ? (int64_t)field.value : NO_INT;
+    }
+    if (field.tag == EVENT_STAT && scan->picker) {
+      Wire message = wire_over(field.bytes);
+      if (!pick_stat(scan, &message)) return stop_at(scan, message);
+    }
+  }
+  return wire_at_end(&wire) || stop_at(scan, wire);
+}
+
+// Reads a varint a word at a time, without a branch on its length. It may read into the window's
+// padding, so the caller checks that the result is in bounds; that of an overlong one never is.
+static inline const uint8_t *padded_varint(const uint8_t *p, const uint8_t *end, uint64_t *out) {
+  uint64_t word = 0;
+  memcpy(&word, p, sizeof word);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+  word = __builtin_bswap64(word);
+#endif
+  const uint64_t stops = ~word & 0x8080808080808080U;
+  uint64_t value = word & (stops ^ (stops - 1)) & 0x7f7f7f7f7f7f7f7fU;
+  value = (value & 0x007f007f007f007fU) | (value & 0x7f007f007f007f00U) >> 1;
+  value = (value & 0x00003fff00003fffU) | (value & 0x3fff00003fff0000U) >> 2;
+  value = (value & 0x000000000fffffffU) | (value & 0x0fffffff00000000U) >> 4;
+  *out = value;
+  if (__builtin_expect(stops != 0, 1)) return p + __builtin_ctzll(stops) / 8 + 1;
+  *out |= (uint64_t)(p[8] & 0x7f) << 56;
+  if (p[8] < 0x80) return p + 9;
+  *out |= (uint64_t)p[9] << 63;
+  return p[9] < 0x80 ? p + 10 : end + 1;
+}
+
+// As padded_varint, for lengths and ids: they are nearly always short.
+static inline const uint8_t *short_varint(const uint8_t *p, const uint8_t *end, uint64_t *out) {
+  if (p[0] < 0x80) {
+    *out = p[0];
+    return p + 1;
+  }
+  if (p[1] >= 0x80) return padded_varint(p, end, out);
+  *out = (uint64_t)(p[0] & 0x7f) | (uint64_t)p[1] << 7;
+  return p + 2;
+}
+
+// Picks the stat in [p, end), or passes over it on seeing its id.
+static inline bool pick_usual_stat(Scan *scan, const uint8_t *p, const uint8_t *end) {
+  Wire message = {p, end};
+  if (end - p < 3 || p[0] != STAT_METADATA_ID) return pick_stat(scan, &message);
+  const StatPicker *picker = scan->picker;
+  uint64_t id = 0;
+  p = short_varint(p + 1, end, &id);
+  const uint8_t slot = id < sizeof picker->by_id
+                           ? picker->by_id[id]
+                           : picker->slots[id_map_get(&picker->plane->stat_ids, id)];
+  if (!slot) return p <= end;
+
+  uint64_t value = 0;
+  if (p >= end || padded_varint(p + 1, end, &value) != end) return pick_stat(scan, &message);
+  Stat *stat = &scan->stats[slot - 1];
+  if (*p == STAT_UINT64_VALUE || *p == STAT_INT64_VALUE) {
+    stat->kind = *p == STAT_UINT64_VALUE ? STAT_UINT : STAT_INT;
+    stat->reference = 0;
+    stat->integer = (int64_t)value;
+    return true;
+  }
+  if (*p != STAT_REF_VALUE) return pick_stat(scan, &message);
+  *stat = plane_reference(picker->plane, value);
+  return true;
+}
+
+// Decodes an event as protobuf writes it, fields ascending. False for anything else.
+static inline bool decode_usual_event(Scan *scan, const uint8_t *p, const uint8_t *end) {
+  uint64_t type_id = 0;
+  uint64_t offset_ps = 0;
+  uint64_t duration_ps = 0;
+  if (p < end && *p == EVENT_METADATA_ID) p = short_varint(p + 1, end, &type_id);
+  if (p < end && *p == EVENT_OFFSET_PS) p = padded_varint(p + 1, end, &offset_ps);
+  if (p < end && *p == EVENT_DURATION_PS) p = padded_varint(p + 1, end, &duration_ps);
+  Event *event = &scan->event;
+  event->file_type_id = (int64_t)type_id;
+  event->offset_ps = (int64_t)offset_ps;
+  event->duration_ps = (int64_t)duration_ps;
+  event->occurrences = NO_INT;
+  event->stats = (StatList){{p, end}, EVENT_STAT};
+
+  clear_stats(scan);
+  while (p < end && *p == EVENT_STAT) {
+    uint64_t size = 0;
+    p = short_varint(p + 1, end, &size);
+    if (p > end || size > (uint64_t)(end - p)) return false;
+    if (scan->picker && !pick_usual_stat(scan, p, p + size)) return false;
+    p += size;
+  }
+  return p == end;
+}
+
+// Passes over other fields and brings the next event into the window.
+static bool fetch_event(Scan *scan, Wire *payload) {
+  FileField field = {0};
+  while (field.tag != LINE_EVENT) {
+    if (scan->rest.start >= scan->rest.end) {
+      scan->ahead = wire_over(NO_TEXT);
+      return false;
+    }
+    if (!window_field(&scan->window, &scan->rest, &field, scan->err)) return stop(scan);
+  }
+  Text bytes;
+  if (!window_read(&scan->window, field.payload, &bytes, scan->err)) return stop(scan);
+  *payload = wire_over(bytes);
+  scan->event.offset = field.offset;
+  scan->ahead = window_ahead(&scan->window, scan->rest);
+  return true;
+}
+
+bool scan_next(Scan *scan) {
+  Event *event = &scan->event;
+  const uint8_t *p = scan->ahead.pos;
+  const size_t left = (size_t)(scan->ahead.end - p);
+  Wire payload;
+  if (left >= 2 && p[0] == LINE_EVENT && p[1] < 0x80 && p[1] <= left - 2) {
+    payload = (Wire){p + 2, p + 2 + p[1]};
+    event->offset = scan->rest.start;
+    scan->rest.start += 2U + p[1];
+    scan->ahead.pos = payload.end;
+  } else if (!fetch_event(scan, &payload)) {
+    return false;
+  }
+  if (!decode_usual_event(scan, payload.pos, payload.end) && !decode_any_event(scan, payload)) {
+    return false;
+  }
+  const Line *line = scan->line;
+  if (scan->next_index >= line->event_count) {
+    // Callers index arrays by event, so the count must hold even if the bytes do not.
+    error_set(scan->err, ERROR_CORRUPT, "the file changed while it was being read");
+    return stop(scan);
+  }
+  event->index = scan->next_index++;
+  event->type = id_map_get(&line->plane->type_ids, (uint64_t)event->file_type_id);
+  event->start_ps = line->origin_ps + event->offset_ps;
+  return true;
+}
+
+bool scan_stats_ended(Scan *scan, StatList rest) {
+  return wire_at_end(&rest.wire) || stop_at(scan, rest.wire);
+}
+
+bool scan_finish(Scan *scan) {
+  window_free(&scan->window);
+  scan->ahead = wire_over(NO_TEXT);
+  return !scan->failed;
+}
