@@ -200,7 +200,7 @@ bool scan_next(Scan *scan) {
   Event *event = &scan->event;
   const uint8_t *p = scan->ahead.pos;
   const size_t left = (size_t)(scan->ahead.end - p);
-  Wire payload;
+  Wire payload = scan->ahead;
   if (left >= 2 && p[0] == LINE_EVENT && p[1] < 0x80 && p[1] <= left - 2) {
     payload = (Wire){p + 2, p + 2 + p[1]};
     event->offset = scan->rest.start;

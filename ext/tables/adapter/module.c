@@ -2,6 +2,7 @@
 
 #include "tables/adapter/auto_index.h"
 #include "tables/adapter/guard.h"
+#include "tables/adapter/value.h"
 
 // What SQLite holds for a registered table or function.
 typedef struct Binding {
@@ -23,6 +24,8 @@ typedef struct Cursor {
   Reader *reader;
   IndexWalk indexed;
   InterruptWatch watch;
+  int64_t rowid;  // NO_INT until asked for.
+  IntMap rows_identified;
 } Cursor;
 
 static int table_connect(sqlite3 *db, void *context, int count, const char *const *arguments,
@@ -78,8 +81,10 @@ static int cursor_open(sqlite3_vtab *base, sqlite3_vtab_cursor **out) {
 static int cursor_close(sqlite3_vtab_cursor *base) {
   VirtualTable *table = (VirtualTable *)base->pVtab;
   if (--table->open_cursors == 0) auto_indexes_free(&table->auto_indexes);
-  reader_free(((Cursor *)base)->reader);
-  free(base);
+  Cursor *cursor = (Cursor *)base;
+  reader_free(cursor->reader);
+  int_map_free(&cursor->rows_identified);
+  free(cursor);
   return SQLITE_OK;
 }
 
@@ -101,6 +106,8 @@ static int cursor_filter(sqlite3_vtab_cursor *base, int number, const char *plan
   Filter *filter = &reader->filter;
   error_clear(&reader->error);
   cursor->indexed.index = NULL;
+  cursor->rowid = NO_INT;
+  int_map_free(&cursor->rows_identified);
 
   const Interrupt outer = interrupt_watch_begin(&cursor->watch);
   bool ok = plan_apply(filter, plan, count, values, &reader->error);
@@ -114,6 +121,7 @@ static int cursor_filter(sqlite3_vtab_cursor *base, int number, const char *plan
 
 static int cursor_next(sqlite3_vtab_cursor *base) {
   Cursor *cursor = (Cursor *)base;
+  cursor->rowid = NO_INT;
   if (cursor->indexed.index) {
     index_walk_next(&cursor->indexed);
     return SQLITE_OK;
@@ -129,30 +137,56 @@ static int cursor_eof(sqlite3_vtab_cursor *base) {
   return cursor->indexed.index ? cursor->indexed.row == NO_INDEX : !cursor->reader->row;
 }
 
+static bool cursor_value(Cursor *cursor, size_t index, Value *out) {
+  if (cursor->indexed.index) {
+    *out = index_walk_value(&cursor->indexed, index);
+    return true;
+  }
+  Reader *reader = cursor->reader;
+  const Interrupt outer = interrupt_watch_begin(&cursor->watch);
+  const bool ok = reader_value(reader, &reader->filter.table->columns[index], out);
+  interrupt_swap(outer);
+  return ok;
+}
+
 static int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int index) {
   Cursor *cursor = (Cursor *)base;
-  Reader *reader = cursor->reader;
+  const Reader *reader = cursor->reader;
   const Column *column = &reader->filter.table->columns[index];
-  Value value;
-  if (cursor->indexed.index) {
-    value = index_walk_value(&cursor->indexed, (size_t)index);
-  } else if (column->storage == STORED_INT64) {  // The commonest case, kept short.
-    value = integer_value(*(const int64_t *)((const char *)reader->row + column->offset));
-  } else if (column->storage == STORED_DOUBLE) {
-    value = real_value(*(const double *)((const char *)reader->row + column->offset));
-  } else {
-    const Interrupt outer = interrupt_watch_begin(&cursor->watch);
-    const bool ok = reader_value(reader, column, &value);
-    interrupt_swap(outer);
-    if (!ok) return report(cursor);
+  if (column->storage == STORED_INT64 && !cursor->indexed.index) {  // The commonest, kept short.
+    const int64_t integer = *(const int64_t *)((const char *)reader->row + column->offset);
+    if (integer != NO_INT) sqlite3_result_int64(context, integer);
+    return SQLITE_OK;
   }
+  Value value;
+  if (!cursor_value(cursor, (size_t)index, &value)) return report(cursor);
   result_value(context, value);
   return SQLITE_OK;
 }
 
+// SQLite answers `a = 1 OR b = 2` with two passes, and drops repeats by rowid. So a row needs the
+// same one under any filter: a hash of its values, and of how many rows like it came before.
+static bool identify_row(Cursor *cursor) {
+  const Filter *filter = &cursor->reader->filter;
+  uint64_t hash = 0;
+  for (size_t i = 0; i < filter->table->column_count; i++) {
+    Value value;
+    if (!filter_uses_column(filter, i)) continue;
+    if (!cursor_value(cursor, i, &value)) return false;
+    hash = value_hash(value, hash + value.type);
+    if (value.type == VALUE_TEXT) hash ^= hash_int(hash_text(value.text));
+  }
+  const uint32_t earlier = int_map_get(&cursor->rows_identified, hash) + 1;
+  cursor->rowid = (int64_t)(hash_int(hash_int(hash) + earlier) >> 1);
+  return int_map_put(&cursor->rows_identified, hash, earlier) ||
+         fail_no_memory(&cursor->reader->error);
+}
+
 static int cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
-  (void)base, (void)rowid;
-  return SQLITE_ERROR;
+  Cursor *cursor = (Cursor *)base;
+  if (cursor->rowid == NO_INT && !identify_row(cursor)) return report(cursor);
+  *rowid = cursor->rowid;
+  return SQLITE_OK;
 }
 
 static const sqlite3_module module = {
