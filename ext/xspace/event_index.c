@@ -106,11 +106,12 @@ bool scan_event_at(Scan *scan, uint32_t index) {
 }
 
 static void note_times(Scan *scan, uint32_t chunk) {
-  ChunkTimes times = {INT64_MAX, INT64_MIN, INT64_MIN};
+  ChunkTimes times = {INT64_MAX, INT64_MIN, INT64_MAX, INT64_MIN};
   while (scan_next(scan)) {
     const Event *event = &scan->event;
     times.first_start_ps = min_int(times.first_start_ps, event->start_ps);
     times.last_start_ps = max_int(times.last_start_ps, event->start_ps);
+    times.first_end_ps = min_int(times.first_end_ps, event->start_ps + event->duration_ps);
     times.last_end_ps = max_int(times.last_end_ps, event->start_ps + event->duration_ps);
   }
   scan->line->indexes->times[chunk] = times;

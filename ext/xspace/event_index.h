@@ -16,6 +16,7 @@ bool scan_event_at(Scan *scan, uint32_t index);
 typedef struct ChunkTimes {
   int64_t first_start_ps;
   int64_t last_start_ps;
+  int64_t first_end_ps;
   int64_t last_end_ps;
 } ChunkTimes;
 
