@@ -1,14 +1,16 @@
-"""Trains a tiny transformer on the CPU and records its profile, as in examples/jax-cpu.
+"""Trains a tiny transformer on the CPU and records its profile. JAX 0.10.2 made examples/jax-cpu.
 
     pip install jax
-    python examples/record_jax.py logs
-    xprof-sql logs
+    python examples/record_jax.py examples/jax-cpu
 
 Two things make a profile easy to query: a StepTraceAnnotation around each step, and a named_scope
 around each part of the model.
 """
 
 import argparse
+import socket
+import tempfile
+from pathlib import Path
 from typing import Any
 
 import jax
@@ -62,30 +64,40 @@ def train_step(weights: Weights, tokens: Array) -> Any:
         return jax.tree.map(lambda w, gradient: w - LEARNING_RATE * gradient, weights, gradients)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Records a small JAX profile.")
-    parser.add_argument("logdir")
-    parser.add_argument("--steps", type=int, default=5)
-    arguments = parser.parse_args()
-
-    # Keeps this machine's folders out of the source locations.
-    jax.config.update(
-        "jax_hlo_source_file_canonicalization_regex", r"^.*/(?=site-packages|record_)"
-    )
+def record(logdir: str, steps: int) -> None:
     weights = initial_weights()
     tokens = jax.random.randint(jax.random.key(1), (BATCH, LENGTH), 0, VOCABULARY)
+    jax.clear_caches()  # A profile holds every live program, also those that only set things up.
     step = jax.jit(train_step)
-    weights = jax.block_until_ready(step(weights, tokens))
-    # A profile holds every live program: drop those that only set things up.
-    jax.clear_caches()
     weights = jax.block_until_ready(step(weights, tokens))
 
     options = jax.profiler.ProfileOptions()
     options.python_tracer_level = 0
-    with jax.profiler.trace(arguments.logdir, profiler_options=options):
-        for number in range(arguments.steps):
+    with jax.profiler.trace(logdir, profiler_options=options):
+        for number in range(steps):
             with jax.profiler.StepTraceAnnotation("train", step_num=number):
                 weights = jax.block_until_ready(step(weights, tokens))
+
+
+def without_host_name(profile: bytes) -> bytes:
+    """The name is the file's last field: the tag of XSpace.hostnames, a length and the text."""
+    name = socket.gethostname().encode()
+    return profile.removesuffix(bytes([0x22, len(name)]) + name)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Records a small JAX profile, fit to publish.")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--steps", type=int, default=5)
+    arguments = parser.parse_args()
+
+    local_folders = r"^.*/(?=site-packages/|record_jax)"
+    jax.config.update("jax_hlo_source_file_canonicalization_regex", local_folders)
+    with tempfile.TemporaryDirectory() as logdir:
+        record(logdir, arguments.steps)
+        [profile] = Path(logdir).rglob("*.xplane.pb")
+        arguments.folder.mkdir(parents=True, exist_ok=True)
+        (arguments.folder / "host0.xplane.pb").write_bytes(without_host_name(profile.read_bytes()))
 
 
 if __name__ == "__main__":
