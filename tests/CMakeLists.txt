@@ -4,6 +4,17 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_executable(sql-host support/sql_host.c)
 target_link_libraries(sql-host PRIVATE SQLite::SQLite3)
 
+# protobuf-c's reading of a profile, which the extension's own must equal.
+xprof_compile_protos(xplane_sources proto/xplane.proto)
+set_property(SOURCE ${xplane_sources} PROPERTY COMPILE_OPTIONS -w)
+add_library(xplane_proto STATIC ${xplane_sources} support/xplane_lookup.c)
+target_include_directories(xplane_proto PUBLIC .)
+target_include_directories(xplane_proto SYSTEM PUBLIC ${CMAKE_BINARY_DIR}/generated)
+target_link_libraries(xplane_proto PUBLIC xprof_dependencies)
+
+add_executable(xplane-totals support/xplane_totals.c)
+target_link_libraries(xplane-totals PRIVATE xplane_proto)
+
 # From an archive, a test takes only the code that it uses.
 add_library(xprof_archive STATIC)
 target_link_libraries(xprof_archive PUBLIC xprof_objects)
@@ -11,8 +22,7 @@ target_link_libraries(xprof_archive PUBLIC xprof_objects)
 file(GLOB unit_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*.c)
 file(GLOB unit_support CONFIGURE_DEPENDS support/unit*.c)
 add_executable(unit-tests ${unit_sources} ${unit_support})
-target_include_directories(unit-tests PRIVATE .)
-target_link_libraries(unit-tests PRIVATE xprof_archive SQLite::SQLite3)
+target_link_libraries(unit-tests PRIVATE xprof_archive xplane_proto SQLite::SQLite3)
 foreach(source IN LISTS unit_sources)
   add_test(NAME ${source} COMMAND unit-tests ${source})
   set_tests_properties(${source} PROPERTIES LABELS unit)

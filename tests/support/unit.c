@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+uint64_t unit_seed;
+
 static UnitTest *tests, **tests_end = &tests;
 static jmp_buf end_of_test;
 
@@ -21,6 +23,7 @@ void unit_fail(const char *file, int line, const char *format, ...) {
   va_start(arguments, format);
   printf("%s:%d: ", file, line);
   vprintf(format, arguments);
+  if (unit_seed) printf(" (seed %" PRIu64 ")", unit_seed);
   putchar('\n');
   va_end(arguments);
   longjmp(end_of_test, 1);
@@ -54,6 +57,7 @@ uint64_t unit_random(uint64_t *state) {
 
 static bool passes(const UnitTest *test) {
   if (setjmp(end_of_test)) return false;
+  unit_seed = 0;
   test->run();
   return true;
 }

@@ -37,6 +37,9 @@ typedef struct UnitTest {
 // A seeded generator (SplitMix64), so that a failure repeats.
 uint64_t unit_random(uint64_t *state);
 
+// A test that tries many seeds keeps the current one here, for a failure to report.
+extern uint64_t unit_seed;
+
 void unit_register(UnitTest *test);
 __attribute__((format(printf, 3, 4))) _Noreturn void unit_fail(const char *file, int line,
                                                                const char *format, ...);
