@@ -2,8 +2,9 @@ import contextlib
 
 import pytest
 
-from support import Command, Database
+from support import EXAMPLE, Command, Database, write_run
 from support.paths import CORPUS
+from support.samples import gpu_training, tpu_training
 
 
 @pytest.fixture
@@ -37,3 +38,12 @@ def corpus():
     if not CORPUS.is_dir():
         pytest.skip(f"no real profiles in {CORPUS}; set XPROF_CORPUS")
     return CORPUS
+
+
+@pytest.fixture(scope="session", params=["cpu", "gpu", "tpu"])
+def sample(request, tmp_path_factory):
+    """A run folder of each kind of device in turn: the example, then two synthetic ones."""
+    if request.param == "cpu":
+        return EXAMPLE
+    profile = gpu_training() if request.param == "gpu" else tpu_training()
+    return write_run(tmp_path_factory.mktemp(request.param, numbered=False), profile)

@@ -84,7 +84,7 @@ class Computation:
     ) -> Instruction:
         """`source` is a file and line; `stack` lists frames, outermost first."""
         file, line = source or (None, None)
-        fields = {
+        fields: dict[int, Any] = {
             1: name,
             2: opcode,
             3: shapes.shape(shape) if isinstance(shape, str) else shape,
