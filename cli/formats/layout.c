@@ -1,0 +1,114 @@
+#include "formats/layout.h"
+
+#include "formats/width.h"
+
+enum {
+  NARROW_TEXT = 14,       // Text is cut to this before a column is left out.
+  COMFORTABLE_TEXT = 40,  // The main columns get this before others are shown.
+  WIDEST_PADDING = 100,   // With no width to fit, one long cell should not pad all others.
+};
+
+typedef struct Layout {
+  const Sheet *sheet;
+  size_t *widths;
+  size_t room;
+} Layout;
+
+static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
+
+size_t layout_name_break(Text name) {
+  size_t best = 0;
+  for (size_t at = 1; at < name.size; at++) {
+    const bool can_break = name.data[at - 1] == '_' || name.data[at - 1] == ' ';
+    if (can_break && larger(at, name.size - at) < larger(best, name.size - best)) best = at;
+  }
+  return best;
+}
+
+static size_t full_width(const SheetColumn *column) {
+  return larger(1, larger(column->width, column->name.width));
+}
+
+static size_t least_width(const SheetColumn *column) {
+  const Text name = column->name.text;
+  const size_t at = layout_name_break(name);
+  const size_t name_width =
+      larger(text_width(text_head(name, at)), text_width(text_skip(name, at)));
+  const size_t cell_width =
+      column->is_numeric ? column->width : smaller(column->width, NARROW_TEXT);
+  return larger(1, larger(smaller(name_width, COMFORTABLE_TEXT), cell_width));
+}
+
+static void show(Layout *layout, size_t index) {
+  const size_t width = least_width(&layout->sheet->columns[index]);
+  if (layout->widths[index] || width + COLUMN_GAP > layout->room) return;
+  layout->widths[index] = width;
+  layout->room -= width + COLUMN_GAP;
+}
+
+static void show_all_that_fit(Layout *layout, bool dull_too) {
+  for (size_t i = 0; i < layout->sheet->column_count; i++)
+    if (dull_too || !layout->sheet->columns[i].is_dull) show(layout, i);
+}
+
+static void show_named(Layout *layout, const char *names) {
+  for (Text rest = text_from(names), name; text_split(&rest, ',', &name);) {
+    for (size_t i = 0; i < layout->sheet->column_count; i++) {
+      const SheetColumn *column = &layout->sheet->columns[i];
+      if (text_equal(column->name.text, name) && !column->is_dull) show(layout, i);
+    }
+  }
+}
+
+// Shares out the room evenly among the columns whose cells, or names too, are wider than they are.
+static void widen(Layout *layout, size_t most, bool for_names) {
+  for (bool grew = true; grew;) {
+    grew = false;
+    for (size_t i = 0; i < layout->sheet->column_count && layout->room; i++) {
+      const SheetColumn *column = &layout->sheet->columns[i];
+      const size_t wanted = smaller(most, for_names ? full_width(column) : column->width);
+      if (!layout->widths[i] || layout->widths[i] >= wanted) continue;
+      layout->widths[i]++;
+      layout->room--;
+      grew = true;
+    }
+  }
+}
+
+static size_t total_width(const Sheet *sheet, size_t (*width_of)(const SheetColumn *)) {
+  size_t total = 0;
+  for (size_t i = 0; i < sheet->column_count; i++)
+    total += width_of(&sheet->columns[i]) + COLUMN_GAP;
+  return total;
+}
+
+static size_t comfortable_width(const SheetColumn *column) {
+  return larger(least_width(column), smaller(column->width, COMFORTABLE_TEXT));
+}
+
+size_t layout_columns(const Sheet *sheet, const RowStyle *style, size_t *widths) {
+  if (!style->width) {
+    for (size_t i = 0; i < sheet->column_count; i++)
+      widths[i] = smaller(full_width(&sheet->columns[i]), WIDEST_PADDING);
+    return 0;
+  }
+  // The last column needs no gap after it.
+  Layout layout = {.sheet = sheet, .widths = widths, .room = style->width + COLUMN_GAP};
+  if (style->main_columns && total_width(sheet, comfortable_width) > layout.room) {
+    show_named(&layout, "run");
+    show_named(&layout, style->main_columns);
+    widen(&layout, COMFORTABLE_TEXT, false);
+    show_all_that_fit(&layout, false);
+    widen(&layout, COMFORTABLE_TEXT, false);
+  } else {
+    show_all_that_fit(&layout, false);
+  }
+  show_all_that_fit(&layout, true);
+  widen(&layout, COMFORTABLE_TEXT, true);
+  widen(&layout, SIZE_MAX, true);
+
+  size_t left_out = 0;
+  for (size_t i = 0; i < sheet->column_count; i++) left_out += !widths[i];
+  return left_out;
+}

@@ -1,0 +1,143 @@
+#include "selection.h"
+
+#include "messages.h"
+
+enum { LISTED_VALUES = 8 };
+
+static bool fail_no_column(const Relation *relation, Text name, const Option *options, Error *err) {
+  Suggestion suggestion = {.typed = name};
+  for (const Option *option = options; option && option->name; option++)
+    suggestion_offer(&suggestion, text_from(option->name));
+  offer_columns(&suggestion, relation);
+  error_set(err, ERROR_USAGE, "%.*s has no %s%.*s", TEXT_ARGS(relation_short_name(relation)),
+            options ? "option or column --" : "column ", TEXT_ARGS(name));
+  if (!suggestion_advise(&suggestion, options ? "--" : "", err))
+    error_advise(err, "`xprof-sql %.*s --help` lists them.",
+                 TEXT_ARGS(relation_short_name(relation)));
+  return false;
+}
+
+static Text trimmed(Text text) {
+  while (text_starts_with(text, " ")) text = text_skip(text, 1);
+  while (text_ends_with(text, " ")) text.size--;
+  return text;
+}
+
+bool add_selected_columns(Buffer *sql, const Relation *relation, const Arguments *arguments,
+                          Error *err) {
+  Text names = text_from(option_value(arguments, "columns"));
+  if (!names.size || text_is(names, "all")) {
+    buffer_add_char(sql, '*');
+    return true;
+  }
+  const char *comma = "";
+  for (Text name; text_split(&names, ',', &name); comma = ", ") {
+    const Text column = relation_column(relation, trimmed(name));
+    if (!column.data) return fail_no_column(relation, trimmed(name), NULL, err);
+    buffer_printf(sql, "%s\"%.*s\"", comma, TEXT_ARGS(column));
+  }
+  return true;
+}
+
+// --host filters rows where there is such a column, and else chooses which files to open.
+static bool is_column_option(const Relation *relation, const Setting *setting) {
+  return !setting->is_declared ||
+         (setting_is(setting, TEXT_OF("host")) && relation_column(relation, setting->name).data);
+}
+
+// A view's column has no type to convert to, so a value is tried as all that it could be.
+static void add_readings(Buffer *sql, Text column, const char *value) {
+  const Text text = text_from(value);
+  const bool is_name = text_is(column, "run") || text_is(column, "host");
+  int64_t integer = 0;
+  double real = 0;
+  sql_add(sql, "%Q", value);
+  if (is_name) return;
+  if (text_is(text, "true") || text_is(text, "false")) {
+    sql_add(sql, ", %d", text_is(text, "true"));
+  } else if (text_to_int(text, &integer)) {
+    sql_add(sql, ", %lld", (long long)integer);
+  } else if (text_to_real(text, &real) && isfinite(real)) {
+    buffer_add_string(sql, ", ");
+    buffer_add_real(sql, real, 0);
+  }
+}
+
+// Adds one condition for all settings of the same name, when it reaches the first of them.
+static void add_condition(Buffer *sql, Text column, const Arguments *arguments, size_t index) {
+  const Setting *settings = arguments->settings.items;
+  for (size_t i = 0; i < index; i++)
+    if (setting_is(&settings[i], column)) return;
+  buffer_printf(sql, " AND \"%.*s\" IN (", TEXT_ARGS(column));
+  for (size_t i = index; i < arguments->settings.count; i++) {
+    if (!setting_is(&settings[i], column)) continue;
+    if (i > index) buffer_add_string(sql, ", ");
+    add_readings(sql, column, settings[i].value);
+  }
+  buffer_add_char(sql, ')');
+}
+
+bool add_conditions(Buffer *sql, const Relation *relation, const Arguments *arguments,
+                    const Option *options, Error *err) {
+  buffer_add_string(sql, " WHERE 1");
+  for (size_t i = 0; i < arguments->settings.count; i++) {
+    const Setting *setting = &arguments->settings.items[i];
+    if (setting_is(setting, TEXT_OF("where"))) buffer_printf(sql, " AND (%s\n)", setting->value);
+    if (!is_column_option(relation, setting)) continue;
+    const Text column = relation_column(relation, setting->name);
+    if (!column.data) return fail_no_column(relation, setting->name, options, err);
+    add_condition(sql, column, arguments, i);
+  }
+  return true;
+}
+
+// Sets `miss` if the column has values and the setting's is not among them.
+static bool find_miss(Database *database, const Relation *relation, const Setting *setting,
+                      Error *miss, Error *err) {
+  const Text column = relation_column(relation, setting->name);
+  Buffer readings = {0};
+  add_readings(&readings, column, setting->value);
+  sqlite3_stmt *values = database_prepare(
+      database, err,
+      "SELECT value, value IN (%s) FROM (SELECT DISTINCT \"%.*w\" AS value FROM %.*s)"
+      " WHERE value IS NOT NULL",
+      buffer_text(&readings).data, TEXT_ARGS(column), TEXT_ARGS(relation->name));
+  buffer_free(&readings);
+
+  Buffer list = {0};
+  Suggestion suggestion = {.typed = text_from(setting->value)};
+  bool is_found = false;
+  for (size_t count = 0; values && !is_found && sql_step(values, err); count++) {
+    is_found = sqlite3_column_int(values, 1);
+    suggestion_offer(&suggestion, sql_text(values, 0));
+    if (count < LISTED_VALUES)
+      buffer_printf(&list, "%s%.*s", count ? ", " : "", TEXT_ARGS(sql_text(values, 0)));
+    if (count == LISTED_VALUES) buffer_add_string(&list, ", ...");
+  }
+  if (!is_found && list.size) {
+    error_set(miss, ERROR_USAGE, "no row has %.*s '%s'; there are: %s", TEXT_ARGS(column),
+              setting->value, list.data);
+    suggestion_advise(&suggestion, "", miss);
+  }
+  buffer_free(&list);
+  return sql_finish(values, err);
+}
+
+bool check_column_options(Database *database, const Relation *relation, const Arguments *arguments,
+                          bool *is_explained, Error *err) {
+  for (size_t i = 0; i < arguments->settings.count; i++) {
+    const Setting *setting = &arguments->settings.items[i];
+    if (!is_column_option(relation, setting)) continue;
+    Error miss = {0};
+    if (!find_miss(database, relation, setting, &miss, err)) return false;
+    if (!miss.code) continue;
+    if (setting_is(setting, TEXT_OF("run")) || setting_is(setting, TEXT_OF("host")) ||
+        setting_is(setting, TEXT_OF("module"))) {
+      *err = miss;
+      return false;
+    }
+    print_error(&miss);
+    *is_explained = true;
+  }
+  return true;
+}
