@@ -1,5 +1,5 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-xprof_keep_this_platform(sources)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS *.c)
+xprof_keep_this_platform(cli_sources)
 
 # commands/NAME.c defines NAME_command, so that adding a command is adding one file.
 file(GLOB command_files CONFIGURE_DEPENDS commands/*.c)
@@ -14,7 +14,7 @@ set(command_list ${CMAKE_BINARY_DIR}/generated/commands.c)
 file(GENERATE OUTPUT ${command_list} CONTENT
   "#include \"command.h\"\n${declarations}const Command *const all_commands[] = {${entries}NULL};\n")
 
-add_executable(xprof-sql ${sources} ${command_list})
+add_executable(xprof-sql ${cli_sources} ${command_list})
 target_include_directories(xprof-sql PRIVATE .)
 target_link_libraries(xprof-sql PRIVATE xprof_objects SQLite::SQLite3)
 # The command line calls SQLite directly, not through an extension's table of functions.
