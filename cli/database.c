@@ -1,73 +1,81 @@
 #include "database.h"
 
+#include "export/writer.h"
 #include "relation.h"
-#include "tables/adapter/extension.h"
 #include "tables/views/views.h"
 
-bool open_options_read(OpenOptions *options, const Arguments *arguments, Error *err) {
-  options->salvage = option_given(arguments, "salvage");
-  for (size_t i = 0; i < arguments->settings.count; i++) {
-    const Setting *setting = &arguments->settings.items[i];
-    if (setting_is(setting, TEXT_OF("host")) && !array_push(&options->hosts, setting->value))
-      return fail_no_memory(err);
+// What the paths are, as far as it decides how to open them.
+typedef struct Survey {
+  size_t exports;
+  bool has_events;
+} Survey;
+
+static bool survey_path(Survey *survey, const char *path, Error *err) {
+  ExportSource source;
+  const bool ok = export_source_open(&source, path, err);
+  survey->exports += source.db != NULL;
+  survey->has_events |= source.db && export_has_table(source.db, "xprof_events");
+  export_source_close(&source);
+  return ok;
+}
+
+// Leaves the database closed if only part of the export is wanted.
+static bool use_whole_export(Database *database, const char *path, const OpenOptions *options,
+                             Error *err) {
+  ExportSource source;
+  bool ok = export_source_open(&source, path, err);
+  if (ok && source.db && !source.run && !options->hosts.count) {
+    ok = export_source_runs(&source, ALL_RUNS, &database->runs, err);
+    if (ok && (options->choice == ALL_RUNS || database->runs.count == 1)) {
+      database->db = source.db;
+      source.db = NULL;
+    } else {
+      names_free(&database->runs);
+    }
   }
-  return true;
+  export_source_close(&source);
+  return ok;
 }
 
-void add_open_options_json(Buffer *json, const OpenOptions *options) {
-  buffer_printf(json, "{\"salvage\":%s", options->salvage ? "true" : "false");
-  for (size_t i = 0; i < options->hosts.count; i++) {
-    buffer_add_string(json, i ? "," : ",\"hosts\":[");
-    buffer_add_json(json, text_from(options->hosts.items[i]));
+// Stored tables and virtual ones cannot share a connection, so all runs go into one temporary
+// export.
+static bool gather(Database *database, const char *const *paths, size_t count,
+                   const OpenOptions *options, bool events, Error *err) {
+  Writer writer = {.open = options, .events = events, .naming = KEEP_BOTH};
+  bool ok = writer_start(&writer, NULL, err);
+  for (size_t i = 0; ok && i < count; i++) ok = writer_add(&writer, paths[i], err);
+  ok = ok && writer_commit(&writer, err);
+  if (ok) {
+    database->db = writer.db;
+    database->runs = writer.runs;
+    writer = (Writer){0};
   }
-  buffer_add_string(json, options->hosts.count ? "]}" : "}");
-}
-
-static bool connect_to_extension(Database *database, Error *err) {
-  // SQLite hands an extension its table of functions only through this list.
-  void (*const init)(void) = (void (*)(void))xprof_init_without_views;
-  if (sqlite3_auto_extension(init) != SQLITE_OK) return fail_no_memory(err);
-  const int status = sqlite3_open(":memory:", &database->db);
-  sqlite3_cancel_auto_extension(init);
-  return status == SQLITE_OK || sql_fail(database->db, err);
-}
-
-static bool add_run(Database *database, Text name, Error *err) {
-  char *copy = text_duplicate(name);
-  if (copy && array_push(&database->runs, copy)) return true;
-  free(copy);
-  return fail_no_memory(err);
-}
-
-static bool open_profile(Database *database, const char *path, const OpenOptions *options,
-                         Error *err) {
-  Buffer json = {0};
-  add_open_options_json(&json, options);
-  sqlite3_stmt *run = NULL;
-  if (json.failed)
-    (void)fail_no_memory(err);
-  else if (options->name || options->salvage || options->hosts.count)
-    run = sql_prepare(database->db, err, "SELECT xprof_open(%Q, %Q, %Q)", path, options->name,
-                      json.data);
-  else
-    run = sql_prepare(database->db, err, "SELECT xprof_open(%Q)", path);
-  if (run && sql_step(run, err)) add_run(database, sql_text(run, 0), err);
-  buffer_free(&json);
-  return sql_finish(run, err);
+  writer_close(&writer);
+  return ok;
 }
 
 bool database_open(Database *database, const char *const *paths, size_t count,
                    const OpenOptions *options, Error *err) {
-  if (!connect_to_extension(database, err)) return false;
+  Survey survey = {0};
   for (size_t i = 0; i < count; i++)
-    if (!open_profile(database, paths[i], options, err)) return false;
-  return true;
+    if (!survey_path(&survey, paths[i], err)) return false;
+
+  // The code that creates views reaches SQLite through the extension, even on an export.
+  if (!connect_to_extension(&database->db, err)) return false;
+  if (!survey.exports) {
+    for (size_t i = 0; i < count; i++)
+      if (!open_profile(database->db, paths[i], options, &database->runs, err)) return false;
+    return true;
+  }
+  sqlite3_close(database->db);
+  *database = (Database){.is_export = true};
+  if (count == 1 && !use_whole_export(database, paths[0], options, err)) return false;
+  return database->db || gather(database, paths, count, options, survey.has_events, err);
 }
 
 void database_close(Database *database) {
   sqlite3_close(database->db);
-  for (size_t i = 0; i < database->runs.count; i++) free(database->runs.items[i]);
-  array_free(&database->runs);
+  names_free(&database->runs);
   *database = (Database){0};
 }
 

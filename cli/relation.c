@@ -66,7 +66,7 @@ void offer_relations(Suggestion *suggestion) {
   for (size_t i = 0; i < views.count; i++) suggestion_offer(suggestion, views.items[i].alias);
   array_free(&views);
   for (const Table *const *table = all_tables; *table; table++)
-    suggestion_offer(suggestion, text_from((*table)->name));
+    suggestion_offer(suggestion, without_prefix(text_from((*table)->name)));
 }
 
 void offer_columns(Suggestion *suggestion, const Relation *relation) {
@@ -75,18 +75,15 @@ void offer_columns(Suggestion *suggestion, const Relation *relation) {
 }
 
 static void advise_on_table(Text name, bool is_export, Error *err) {
-  Relation relation;
   Suggestion suggestion = {.typed = without_prefix(name)};
-  const bool is_known = relation_find(name, &relation);
-  if (is_known && is_export) {
+  offer_relations(&suggestion);
+  Relation relation;
+  if (is_export && relation_find(name, &relation))
     error_advise(err, "The export does not hold it. Export the profile again, with --events.");
-  } else if (is_known) {
-    error_advise(err, "Did you mean %.*s?", TEXT_ARGS(relation.name));
-  } else {
-    offer_relations(&suggestion);
-    if (!suggestion_advise(&suggestion, "", err))
-      error_advise(err, "`xprof-sql views` lists them.");
-  }
+  else if (relation_find(text_from(suggestion.best), &relation))
+    error_advise(err, "Did you mean %.*s?", TEXT_ARGS(relation_short_name(&relation)));
+  else
+    error_advise(err, "`xprof-sql views` lists the views and tables.");
 }
 
 static void advise_on_column(Text name, Text sql, Error *err) {

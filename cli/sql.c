@@ -16,10 +16,11 @@ static ErrorCode code_of(int status) {
 bool sql_fail(sqlite3 *db, Error *err) {
   Text message = text_from(sqlite3_errmsg(db));
   if (text_starts_with(message, "xprof: ")) message = text_skip(message, strlen("xprof: "));
-  // The extension puts its advice on a line of its own.
-  const Text cause = text_head(message, text_find_last_char(message, '\n'));
+  // The extension writes "CAUSE [CODE]; ADVICE".
+  const size_t code_end = text_find(message, "]; ");
+  const Text cause = code_end == NOT_FOUND ? message : text_head(message, code_end + 1);
   error_set(err, code_of(sqlite3_errcode(db)), "%.*s", (int)cause.size, cause.data);
-  error_advise(err, "%s", text_skip(message, cause.size + 1).data);
+  error_advise(err, "%s", text_skip(message, cause.size + strlen("; ")).data);
   return false;
 }
 

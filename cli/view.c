@@ -133,11 +133,8 @@ static bool print_documents(ViewQuery *query, Error *err) {
                   for_rows[i]);
 
   size_t printed = 0;
-  sqlite3_stmt *runs = sql_prepare(call->database.db, err, "SELECT run FROM xprof_runs");
-  while (runs && sql_step(runs, err) &&
-         print_document_of(query, sql_string(runs, 0), &printed, err))
-    continue;
-  if (!sql_finish(runs, err)) return false;
+  for (size_t i = 0; i < call->database.runs.count; i++)
+    if (!print_document_of(query, call->database.runs.items[i], &printed, err)) return false;
   return printed || (explain_empty_result(query, err) &&
                      fail(err, ERROR_USAGE, "there is no %s to print", query->name));
 }

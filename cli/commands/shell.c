@@ -2,6 +2,7 @@
 
 #include "base/os_file.h"
 #include "command.h"
+#include "export/schema.h"
 #include "os.h"
 
 #define EXTENSION_FILE "xprof" OS_LIBRARY_SUFFIX
@@ -81,13 +82,33 @@ static bool run_on_profiles(Invocation *call, Error *err) {
   return ok;
 }
 
+// Several paths, or a part of an export, were gathered in a database that has no file yet.
+static bool run_on_copy(Invocation *call, Error *err) {
+  sqlite3 *db = call->database.db;
+  char *file = NULL;
+  sqlite3_file_control(db, "main", SQLITE_FCNTL_TEMPFILENAME, (void *)&file);
+  if (!file) return fail(err, ERROR_UNREADABLE, "there is no folder for temporary files");
+  const bool ok = export_store_views(db, err) && sql_execute(db, err, "VACUUM INTO %Q", file) &&
+                  run_shell(call, (const char *[]){"sqlite3", "-readonly", file, NULL}, err);
+  os_remove(file);
+  sqlite3_free(file);
+  return ok;
+}
+
+static bool run_on_export(Invocation *call, Error *err) {
+  const char *file = sqlite3_db_filename(call->database.db, "main");
+  if (!file || !*file) return run_on_copy(call, err);
+  return run_shell(call, (const char *[]){"sqlite3", "-readonly", file, NULL}, err);
+}
+
 static bool run(Invocation *call, Error *err) {
   for (size_t i = 0; i < call->arguments.operands.count; i++)
     if (strcmp(call->arguments.operands.items[i], "-") == 0)
       return fail(err, ERROR_USAGE,
                   "the shell needs standard input itself; save the profile first");
   // Opening them here first turns a bad path into an error, not into an empty shell.
-  return open_operands(call, ALL_RUNS, err) && run_on_profiles(call, err);
+  return open_operands(call, ALL_RUNS, err) &&
+         (call->database.is_export ? run_on_export(call, err) : run_on_profiles(call, err));
 }
 
 const Command shell_command = {

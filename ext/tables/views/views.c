@@ -64,7 +64,7 @@ static bool refuse_if_export(void *db, sqlite3_stmt *database, Error *err) {
   if (status != SQLITE_OK) return true;
   error_set(err, ERROR_USAGE, "database '%s' is an export, whose tables hide the extension's",
             *file ? file : schema);
-  error_advise(err, "Query its runs as they are, and open profiles on another connection.");
+  error_advise(err, "query its runs as they are, and open profiles on another connection");
   return false;
 }
 
