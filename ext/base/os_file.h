@@ -44,9 +44,11 @@ size_t path_root_size(const char *absolute_path);
 // The user's home folder, for the caller to free.
 char *path_of_home(Error *err);
 
+typedef enum EntryKind { ENTRY_FILE, ENTRY_FOLDER, ENTRY_LINK } EntryKind;
+
 // Calls `visit` with each name in a folder but "." and "..", in no order.
-typedef bool (*NameVisitor)(void *context, const char *name, Error *err);
-bool folder_list(const char *path, NameVisitor visit, void *context, Error *err);
+typedef bool (*EntryVisitor)(void *context, const char *name, EntryKind kind, Error *err);
+bool folder_list(const char *path, EntryVisitor visit, void *context, Error *err);
 
 // No child process inherits these files.
 bool file_open(const char *path, File *file, Error *err);

@@ -91,7 +91,19 @@ char *path_of_home(Error *err) {
   return copy;
 }
 
-bool folder_list(const char *path, NameVisitor visit, void *context, Error *err) {
+static EntryKind entry_kind(DIR *folder, const struct dirent *entry) {
+  if (entry->d_type == DT_DIR) return ENTRY_FOLDER;
+  if (entry->d_type == DT_LNK) return ENTRY_LINK;
+  struct stat status;
+  if (entry->d_type != DT_UNKNOWN ||
+      fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
+    return ENTRY_FILE;
+  }
+  if (S_ISDIR(status.st_mode)) return ENTRY_FOLDER;
+  return S_ISLNK(status.st_mode) ? ENTRY_LINK : ENTRY_FILE;
+}
+
+bool folder_list(const char *path, EntryVisitor visit, void *context, Error *err) {
   DIR *folder = opendir(path);
   if (!folder) return fail_with_errno(err);
   bool ok = true;
@@ -103,7 +115,8 @@ bool folder_list(const char *path, NameVisitor visit, void *context, Error *err)
       break;
     }
     const char *name = entry->d_name;
-    if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0) ok = visit(context, name, err);
+    if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0) continue;
+    ok = visit(context, name, entry_kind(folder, entry), err);
   }
   (void)closedir(folder);
   return ok;

@@ -72,7 +72,7 @@ static bool join_readers(PooledFile *file) {
 
 static bool fail_changed(Error *err, const char *how) {
   error_set(err, ERROR_CHANGED, "the file was %s after it was opened", how);
-  error_advise(err, "Open the run again.");
+  error_advise(err, "open the run again");
   return false;
 }
 

@@ -1,53 +1,75 @@
 #include "source/source.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/interrupt.h"
 #include "source/file_pool.h"
+#include "source/spool.h"
 
 struct Source {
-  char *label;
   uint64_t size;
+  // One of these three.
   char *memory;
   PooledFile *file;
+  Spool *spool;
+  char label[];
 };
 
 static Source *source_new(const char *label, uint64_t size, Error *err) {
-  Source *source = calloc(1, sizeof *source);
-  if (source) *source = (Source){.label = text_duplicate(text_from(label)), .size = size};
-  if (source && source->label) return source;
+  const size_t label_size = strlen(label) + 1;
+  Source *source = calloc(1, sizeof *source + label_size);
+  if (!source) {
+    (void)fail_no_memory(err);
+    return NULL;
+  }
+  source->size = size;
+  memcpy(source->label, label, label_size);
+  return source;
+}
+
+static bool name_in_error(const char *label, Error *err) {
+  error_locate(err, "%s", label);
+  return false;
+}
+
+// Passes on a source that got its storage, and drops one that did not.
+static Source *if_stored(Source *source) {
+  if (source && (source->memory || source->file || source->spool)) return source;
   free(source);
-  (void)fail_no_memory(err);
   return NULL;
 }
 
 Source *source_open(const char *path, Error *err) {
   FileInfo info;
   if (!path_info(path, &info, err)) {
-    error_locate(err, "%s", path);
+    name_in_error(path, err);
     return NULL;
   }
   Source *source = source_new(path, info.size, err);
   if (source) source->file = pooled_file_new(path, &info, err);
-  if (source && source->file) return source;
-  source_close(source);
-  return NULL;
+  return if_stored(source);
 }
 
 Source *source_from_bytes(Text bytes, const char *label, Error *err) {
   Source *source = source_new(label, bytes.size, err);
   if (source) source->memory = text_duplicate(bytes);
-  if (source && source->memory) return source;
-  source_close(source);
-  (void)fail_no_memory(err);
-  return NULL;
+  if (source && !source->memory) (void)fail_no_memory(err);
+  return if_stored(source);
+}
+
+Source *source_temporary(const char *label, Error *err) {
+  Source *source = source_new(label, 0, err);
+  if (source) source->spool = spool_new(err);
+  if (source && !source->spool) name_in_error(label, err);
+  return if_stored(source);
 }
 
 void source_close(Source *source) {
   if (!source) return;
-  pooled_file_free(source->file);
   free(source->memory);
-  free(source->label);
+  pooled_file_free(source->file);
+  spool_free(source->spool);
   free(source);
 }
 
@@ -58,14 +80,28 @@ uint64_t source_size(const Source *source) { return source->size; }
 bool source_read(Source *source, uint64_t offset, void *out, size_t size, Error *err) {
   if (!interrupt_check(err)) return false;
   if (offset > source->size || size > source->size - offset) {
-    return fail(err, ERROR_CORRUPT, "%s: a read past the end", source->label);
+    return fail(err, ERROR_CORRUPT, "%s: byte %" PRIu64 ": a read past the end", source->label,
+                offset);
   }
   if (size == 0) return true;
   if (source->memory) {
     memcpy(out, source->memory + offset, size);
     return true;
   }
-  if (pooled_file_read(source->file, offset, out, size, err)) return true;
-  error_locate(err, "%s", source->label);
-  return false;
+  const bool ok = source->file ? pooled_file_read(source->file, offset, out, size, err)
+                               : spool_read(source->spool, offset, out, size, err);
+  return ok || name_in_error(source->label, err);
+}
+
+bool source_append(Source *source, Text bytes, Error *err) {
+  source->size += bytes.size;
+  return spool_append(source->spool, bytes, err) || name_in_error(source->label, err);
+}
+
+bool source_overwrite(Source *source, uint64_t offset, Text bytes, Error *err) {
+  return spool_overwrite(source->spool, offset, bytes, err) || name_in_error(source->label, err);
+}
+
+bool source_seal(Source *source, Error *err) {
+  return spool_seal(source->spool, err) || name_in_error(source->label, err);
 }

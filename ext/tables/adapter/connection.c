@@ -26,6 +26,8 @@ void run_release(Run *run) {
     free(host->path);
   }
   free(run->hosts);
+  for (size_t i = 0; i < run->lost_hosts.count; i++) free(run->lost_hosts.items[i].name);
+  array_free(&run->lost_hosts);
   free(run->name);
   free(run->path);
   free(run);

@@ -14,18 +14,27 @@ typedef struct Host {
   char *name;
   char *path;  // NULL for a BLOB.
   size_t index;
+  uint64_t bytes;  // Of the file or BLOB, as it came.
   Profile *profile;
   int64_t id_base;  // The id of a plane, line or event is this plus its offset in the file.
   struct RowCache *row_caches;  // The adapter's; freed with row_caches_free.
 } Host;
 
+// A host that `salvage` could keep nothing of.
+typedef struct LostHost {
+  char *name;
+  Error cause;
+} LostHost;
+
 // Reference counted, so that a cursor outlives xprof_close.
 struct Run {
   size_t references;
   char *name;
-  char *path;
+  bool has_default_name;
+  char *path;   // NULL for a BLOB.
   Host *hosts;  // At least one, ascending by name and by id_base.
   size_t host_count;
+  ARRAY(LostHost) lost_hosts;
 };
 
 typedef struct Connection {

@@ -1,11 +1,15 @@
 #include "tables/adapter/table.h"
 
 static bool close_run(const Call *call, Error *err) {
+  // A visitor to a server could otherwise close a run that nobody can open again.
+  if (call->connection->locked) {
+    return fail(err, ERROR_USAGE, "xprof_lock() was called: this connection can close nothing");
+  }
   const Text name = text_from((const char *)sqlite3_value_text(call->arguments[0]));
   Run *run = connection_find_run(call->connection, name);
   if (!run) {
     error_set(err, ERROR_USAGE, "no run named '%.*s' is open", TEXT_ARGS(name));
-    error_advise(err, "SELECT run FROM xprof_runs lists those that are.");
+    error_advise(err, "SELECT run FROM xprof_runs lists those that are");
     return false;
   }
   connection_remove_run(call->connection, run);
