@@ -7,8 +7,8 @@
 #pragma once
 
 #include "base/number.h"
+#include "facts/timeline/order.h"
 #include "xspace/profile.h"
-#include "xspace/scan.h"
 
 #define NO_GROUP NO_INT
 
@@ -38,15 +38,20 @@ typedef struct StepEvent {
 typedef ARRAY(StepEvent) StepEvents;
 
 // An event named "ThreadpoolListener::Region", which XProf adds around each task of a thread pool.
+// It is grouped by nesting alone: the link to whoever queued the task stays with its start marker.
 typedef struct Region {
   int64_t start_ps;
   int64_t duration_ps;
   int64_t group;
-  uint64_t consumer_id;
-  uint32_t start_index;  // Of the event that opened it.
 } Region;
 
 typedef ARRAY(Region) Regions;
+
+// Where a region goes among the sorted events of its line.
+static inline bool region_follows(const Region *region, const Event *event) {
+  return compare_spans(region->start_ps, region->duration_ps, event->start_ps,
+                       event->duration_ps) >= 0;
+}
 
 typedef struct Groups {
   bool stored;        // The file was grouped already, so XProf adds, sorts and derives nothing.
@@ -81,6 +86,9 @@ typedef struct GroupCursor {
 } GroupCursor;
 
 GroupCursor group_cursor(const Groups *groups, const Line *line);
+
+// The group that preprocessing gives the event, whatever the file says.
+int64_t event_assigned_group(GroupCursor *cursor, const Event *event);
 
 // Each takes the event's own stat of that name: "group_id", "is_eager", "step_name".
 int64_t event_group(GroupCursor *cursor, const Event *event, const Stat *group_id);
