@@ -33,7 +33,6 @@ static bool read_note(Profile *profile, Window *window, FileField field, Error *
   if (field.value > MAX_NOTE_BYTES) field.payload.end = field.payload.start + MAX_NOTE_BYTES;
   Text text;
   if (!window_read(window, field.payload, &text, err)) return false;
-  if (text.size == 0) return true;
   return (arena_keep(&profile->state.arena, &text) && array_push(notes, text)) ||
          fail_no_memory(err);
 }
