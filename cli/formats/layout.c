@@ -52,11 +52,11 @@ static void show_all_that_fit(Layout *layout, bool dull_too) {
     if (dull_too || !layout->sheet->columns[i].is_dull) show(layout, i);
 }
 
-static void show_named(Layout *layout, const char *names) {
+static void show_named(Layout *layout, const char *names, bool dull_too) {
   for (Text rest = text_from(names), name; text_split(&rest, ',', &name);) {
     for (size_t i = 0; i < layout->sheet->column_count; i++) {
       const SheetColumn *column = &layout->sheet->columns[i];
-      if (text_equal(column->name.text, name) && !column->is_dull) show(layout, i);
+      if (text_equal(column->name.text, name) && column->width && (dull_too || !column->is_dull)) show(layout, i);
     }
   }
 }
@@ -96,8 +96,8 @@ size_t layout_columns(const Sheet *sheet, const RowStyle *style, size_t *widths)
   // The last column needs no gap after it.
   Layout layout = {.sheet = sheet, .widths = widths, .room = style->width + COLUMN_GAP};
   if (style->main_columns && total_width(sheet, comfortable_width) > layout.room) {
-    show_named(&layout, "run");
-    show_named(&layout, style->main_columns);
+    show_named(&layout, "run,host,device", false);
+    show_named(&layout, style->main_columns, true);
     widen(&layout, COMFORTABLE_TEXT, false);
     show_all_that_fit(&layout, false);
     widen(&layout, COMFORTABLE_TEXT, false);
