@@ -1,6 +1,7 @@
 // What kind of instruction this is, and where it comes from.
 #pragma once
 
+#include "hlo/collective.h"
 #include "hlo/module.h"
 
 // XLA's category, such as "loop fusion" or "data formatting". It lives as long as the module.
@@ -34,12 +35,3 @@ bool hlo_is_library_file(Text path);
 
 // Often JSON. Empty if there is none.
 Text hlo_backend_config(const HloInstruction *instruction);
-
-// The root of what an async-start, -update or -done runs; for any other, the instruction itself.
-const HloInstruction *hlo_async_payload(const HloInstruction *instruction);
-
-// The devices in the largest replica group. 0 if it lists none, which means all of the program's.
-int64_t hlo_group_size(const HloInstruction *instruction);
-
-// Replicas times partitions, or 0 if the module does not tell.
-int64_t hlo_device_count(const HloModule *module);

@@ -4,7 +4,7 @@
 // that order visits everything bottom-up. A module that breaks the rule does not decode.
 #pragma once
 
-#include "base/lazy.h"
+#include "base/interrupt.h"
 #include "base/map.h"
 #include "hlo/opcode.h"
 #include "hlo/shape.h"
@@ -42,7 +42,10 @@ struct HloComputation {
   const HloModule *module;
   const HloInstruction *instructions;  // A slice of the module's.
   const HloInstruction *root;
-  const HloInstruction *caller;  // The first instruction that calls it, or NULL.
+  const HloInstruction *caller;       // The first instruction that calls it, or NULL.
+  const HloInstruction *collective;   // The first collective in it, or NULL.
+  const HloInstruction **parameters;  // By number.
+  uint32_t parameter_count;
   // Its instructions in the order of execution; NULL if the module does not tell.
   const HloInstruction **schedule;
   uint32_t schedule_count;
@@ -79,7 +82,7 @@ struct HloModule {
   Arena arena;
 };
 
-// Decodes a copy of the bytes. Bytes that are no usable module give ERROR_CORRUPT, with the cause.
+// The bytes must outlive the module. If they are no usable module: ERROR_CORRUPT, with the cause.
 HloModule *hlo_module_decode(Text bytes, Error *err);
 void hlo_module_free(HloModule *module);
 
@@ -94,8 +97,14 @@ static inline const HloComputation *hlo_callee(const HloInstruction *instruction
   return index < instruction->callee_count ? instruction->callees[index] : NULL;
 }
 
+// For loops over instructions: checks for an interrupt now and then.
+static inline bool hlo_keep_going(const HloInstruction *instruction, Error *err) {
+  return instruction->index % 256 != 0 || interrupt_check(err);
+}
+
 // Something derived from a whole module: built on first use, once, and freed with the module.
 typedef enum HloAnalysis {
+  HLO_ANALYSIS_FUSIONS,
   HLO_ANALYSIS_COSTS,
   HLO_ANALYSIS_WORK,
   HLO_ANALYSIS_MEMORY,

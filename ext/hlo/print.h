@@ -3,5 +3,21 @@
 
 #include "hlo/module.h"
 
+typedef struct HloStyle {
+  bool is_short;  // No % before names, and no signatures.
+  bool operand_shapes;
+  bool large_constants;
+  bool metadata;
+  bool backend_config;
+} HloStyle;
+
 // "%name = shape opcode(shape %operand, ...), attributes": XProf's hlo_op_expression.
 void hlo_print_expression(Buffer *out, const HloInstruction *instruction);
+
+void hlo_print_instruction(Buffer *out, const HloInstruction *instruction, HloStyle style);
+
+// "name=value" for what is special to its opcode, such as "dimensions={1}", with ", " before each.
+void hlo_print_attributes(Buffer *out, const HloInstruction *instruction);
+
+// Fails when interrupted, and with ERROR_TOO_LARGE beyond a gigabyte of text.
+bool hlo_print_module(Buffer *out, const HloModule *module, HloStyle style, Error *err);

@@ -41,6 +41,9 @@ const HloShape *hlo_first_result(const HloShape *shape);
 // 1 for a dimension that the shape lacks.
 int64_t hlo_dimension(const HloShape *shape, int64_t index);
 
+// The product of these dimensions.
+double hlo_dimensions_product(const HloShape *shape, HloInts indexes);
+
 // 0 is the device's main memory.
 int64_t hlo_memory_space(const HloShape *shape);
 
@@ -51,3 +54,14 @@ double hlo_shape_bytes(const HloShape *shape);
 
 // As XLA prints it: "f32[8,128]{1,0}", or "f32[8,128]" without layout.
 void hlo_print_shape(Buffer *out, const HloShape *shape, bool with_layout);
+
+// The numbers with `separator` between them.
+void hlo_print_ints(Buffer *out, HloInts numbers, const char *separator);
+
+// "/*index=5*/" before every fifth item of a long list, else nothing.
+void hlo_print_index_comment(Buffer *out, size_t index);
+
+// Never absent.
+static inline Text hlo_bytes_text(ProtobufCBinaryData bytes) {
+  return (Text){bytes.len ? (const char *)bytes.data : "", bytes.len};
+}
