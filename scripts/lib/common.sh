@@ -16,7 +16,8 @@ die() {
 
 # Shows a command and runs it. Its output goes to stderr, which leaves stdout to the result.
 run() {
-  echo "+ ${*//$root\//}" >&2
+  local shown=${*//"$root/"/}
+  echo "+ ${shown//"$root"/.}" >&2
   "$@" >&2
 }
 

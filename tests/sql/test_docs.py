@@ -34,7 +34,7 @@ def test_examples_run_from_the_top_of_the_page(db, sample, page):
         except SqlError as error:
             line = text.count("\n", 0, block.start()) + 1
             failures.append(f"{page.name}:{line}: {error}")
-    assert failures == []
+    assert not failures, "\n".join(failures)
 
 
 def test_links_lead_to_files():
@@ -44,4 +44,4 @@ def test_links_lead_to_files():
         for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())
         if not (page.parent / target).exists()
     ]
-    assert broken == []
+    assert not broken, "\n".join(broken)

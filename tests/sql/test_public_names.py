@@ -25,7 +25,7 @@ def test_everything_is_documented(db):
         WHERE coalesce(description, '') = ''
           OR coalesce(iif(kind = 'function', signature, column_description), '') = ''
     """)
-    assert undocumented == []
+    assert not undocumented, str(undocumented)
 
 
 def test_the_documented_columns_are_the_real_ones(db):
@@ -47,7 +47,7 @@ def test_every_table_and_view_can_be_read(db, sample):
             db.rows(f"SELECT * FROM {name}{'(?)' if signature else ''}", sample)
         except SqlError as error:
             failures.append(f"{name}: {error}")
-    assert failures == []
+    assert not failures, "\n".join(failures)
 
 
 def test_every_name_appears_in_a_test(db):
@@ -59,4 +59,5 @@ def test_every_name_appears_in_a_test(db):
             # `xprof-sql TOOL --format xprof` reads the view TOOL_json.
             words |= found | {f"{word}_json" for word in found if '"xprof"' in text}
     names = db.rows("SELECT DISTINCT name, alias FROM xprof_schema WHERE name != 'xprof_schema'")
-    assert [name for name, alias in names if name not in words and alias not in words] == []
+    untested = [name for name, alias in names if name not in words and alias not in words]
+    assert not untested, " ".join(untested)
