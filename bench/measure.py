@@ -60,8 +60,9 @@ def _run(command: Command, stdout: int) -> tuple[Cost, str]:
         )
         seconds = time.perf_counter() - started
         if process.returncode:
-            complaint = (process.stderr.strip() or f"status {process.returncode}").splitlines()[-1]
-            raise CommandError(f"{Path(command.arguments[0]).name}: {complaint[:200]}")
+            program = Path(command.arguments[0]).name
+            complaint = " ".join(process.stderr.split())[-200:]
+            raise CommandError(f"{program} ended with status {process.returncode}: {complaint}")
         return Cost(seconds, int((folder / "kibibytes").read_text()) * 1024 / 1e6), process.stdout
 
 

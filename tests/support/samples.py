@@ -59,6 +59,7 @@ def tpu_training(steps: int = 3, layers: int = 2) -> Profile:
                     _duration(step, position, device),
                     {"group_id": step},
                     category=category,
+                    text=f"%{name} = {MATRIX} {name.partition('.')[0]}({MATRIX} %x, {MATRIX} %y)",
                     tf_op=f"{op_name}:",
                     source="model.py:10",
                     flops=2 * 128**3,
