@@ -7,6 +7,7 @@
 //   return device_walk_finish(&walk);
 #pragma once
 
+#include "hlo/module.h"
 #include "xspace/programs.h"
 #include "xspace/scan.h"
 
@@ -23,6 +24,7 @@ typedef struct OpTotals {
   int64_t total_ps;
   int64_t self_ps;
   int64_t min_event_ps;
+  int64_t command_buffer_ps;  // Of its kernels that ran in command buffers.
 } OpTotals;
 
 // Identified by its program, module and name. Every op has at least one event.
@@ -43,6 +45,8 @@ typedef struct Op {
   OpTotals totals;
 } Op;
 
+typedef ARRAY(Op) Ops;
+
 typedef struct DeviceEvent {
   int64_t start_ps;  // On the device's clock, which only on TPU is not the host's.
   int64_t duration_ps;
@@ -53,10 +57,11 @@ typedef struct DeviceEvent {
   uint32_t op;            // Indexes `activity->ops`.
   uint32_t type;          // Indexes `device->plane->types`, for the kernel's name.
   uint32_t line;          // Indexes `device->plane->lines`: the stream or thread.
+  uint32_t index;         // Its position on that line.
   bool starts_execution;  // False for the second and later kernels of one execution of the op.
   bool has_children;      // Other ops are nested in it, as in a `while`.
   bool is_transfer;       // GPU: the driver recorded a memcpy or memset, not a kernel.
-  bool in_command_buffer;
+  bool in_command_buffer;  // GPU: it came without its op, which was then worked out if possible.
 } DeviceEvent;
 
 typedef ARRAY(DeviceEvent) DeviceEvents;
@@ -76,11 +81,17 @@ typedef struct ActiveDevice {
 typedef struct Activity {
   // Those with at least one event. CPUs count only on a host whose accelerators did nothing.
   ARRAY(ActiveDevice) devices;
-  ARRAY(Op) ops;
+  Ops ops;
   Arena arena;
 } Activity;
 
 const Activity *activity_of(Profile *profile, Error *err);
+
+// `*instruction` is NULL if the op is none, or if the profile lacks its module.
+bool op_instruction(Profile *profile, const Op *op, const HloInstruction **instruction, Error *err);
+
+// Decodes the modules of all these ops in parallel; worth it before op_instruction on each.
+bool ops_load_modules(Profile *profile, const Ops *ops, Error *err);
 
 // Gives the events of all streams of a device by start, an event before those nested in it.
 typedef struct DeviceWalk {
