@@ -1,7 +1,6 @@
 #include "facts/gemm_ops.h"
 
 #include "base/number.h"
-#include "facts/op_details.h"
 #include "xspace/fact.h"
 
 // A TPU runs both as convolutions, so only the framework's name tells them apart.
@@ -32,8 +31,8 @@ static bool build(Profile *profile, void *fact, Error *err) {
   const Activity *activity = all ? activity_of(profile, err) : NULL;
   if (!activity || !ops_load_modules(profile, &activity->ops, err)) return false;
   for (size_t i = 0; i < all->list.count; i++) {
-    GemmOp row = {all->list.items[i].op};
-    if (!find_gemm(profile, &all->list.items[i], &row.gemm, err)) return false;
+    GemmOp row = {all->list.items[i]};
+    if (!find_gemm(profile, &row.details, &row.gemm, err)) return false;
     if (row.gemm.kind && !array_push(gemms, row)) return fail_no_memory(err);
   }
   return true;

@@ -1,11 +1,11 @@
 // The ops that ran and that are, or hold, a matrix product or a convolution.
 #pragma once
 
-#include "facts/activity.h"
+#include "facts/op_details.h"
 #include "hlo/work.h"
 
 typedef struct GemmOp {
-  Op op;
+  OpDetails details;
   HloGemm gemm;  // Without the op's module, only `kind` and `flops` are known.
 } GemmOp;
 

@@ -190,6 +190,7 @@ static bool describe_from_hlo(Builder *builder, OpDetails *details) {
 
   HloWork work;
   if (!hlo_work(instruction, &work, builder->err)) return false;
+  details->dtype = work.gemm.kind ? work.gemm.dtype : NULL;
   details->flops = work.flops;
   details->bytes = details->main_memory_bytes = work.bytes;
   buffer_clear(&builder->scratch);
@@ -198,7 +199,8 @@ static bool describe_from_hlo(Builder *builder, OpDetails *details) {
 }
 
 static bool describe(Builder *builder, const Op *op, OpDetails *details) {
-  *details = (OpDetails){*op, .line = NO_INT, NO_TEXT, NO_REAL, NO_REAL, NO_REAL};
+  *details = (OpDetails){*op, .line = NO_INT, .flops = NO_REAL, .bytes = NO_REAL,
+ .main_memory_bytes = NO_REAL};
   if (!(op->type ? describe_from_events(builder, details) : describe_from_hlo(builder, details))) {
     return false;
   }

@@ -26,7 +26,7 @@ typedef struct Reader {
 
 static bool is_tensorflow_op(Text name) {
   const FrameworkOp op = framework_op_split(name);
-  return op.kind == FRAMEWORK_OP_TF && !text_ends_with(name, ":");
+  return op.kind == FRAMEWORK_TENSORFLOW && !text_ends_with(name, ":");
 }
 
 // Beside XLA's ops, "a:B" is somebody's annotation unless TensorFlow's executor is there too.

@@ -31,6 +31,7 @@ static const Column columns[] = {
     COLUMN(OpDetails, file, "The innermost source file outside installed packages, or NULL."),
     COLUMN(OpDetails, line, "The line in that file, or NULL."),
     COLUMN(OpDetails, shape, "The shape of its result, without layout; NULL if unknown."),
+    COLUMN(OpDetails, dtype, "The operand type of its matrix product; NULL if none, and on TPU."),
     COLUMN(OpDetails, flops, "Arithmetic operations per execution; NULL if unknown."),
     COLUMN(OpDetails, bytes, "Bytes read and written per execution; NULL if unknown."),
     COLUMN(OpDetails, main_memory_bytes, "The part of those in the device's main memory."),

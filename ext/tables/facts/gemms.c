@@ -7,9 +7,11 @@
 static const Column columns[] = {
     RUN_COLUMN,
     HOST_COLUMN,
-    COLUMN_AS("program_id", GemmOp, op.program, "The XLA program."),
-    COLUMN_AS("module", GemmOp, op.module, "The program's name; NULL if unknown."),
-    COLUMN_AS("op", GemmOp, op.name, "The instruction's name."),
+    COLUMN_AS("program_id", GemmOp, details.op.program, "The XLA program."),
+    COLUMN_AS("module", GemmOp, details.op.module, "The program's name; NULL if unknown."),
+    COLUMN_AS("op", GemmOp, details.op.name, "The instruction's name."),
+    COLUMN_AS("scope", GemmOp, details.scope, "Its place in the model, or NULL."),
+    COLUMN_AS("phase", GemmOp, details.phase, "'forward', 'backward', 'recompute' or 'other'."),
     GEMM_COLUMN(kind, "'matmul' or a kind of convolution, as in gemm_stats."),
     GEMM_COLUMN(m, "Rows of the result. Like the next four, NULL without the op's HLO module."),
     GEMM_COLUMN(n, "Columns of the result."),
@@ -17,8 +19,8 @@ static const Column columns[] = {
     GEMM_COLUMN(batch, "Independent products of that size."),
     GEMM_COLUMN(dtype, "The type of the wider operand, such as 'bf16'."),
     GEMM_COLUMN(flops, "Arithmetic operations per execution; NULL if unknown."),
-    COLUMN_AS("executions", GemmOp, op.totals.executions, "How often it ran on this host."),
-    COLUMN_AS("self_ps", GemmOp, op.totals.self_ps, "The time of all their kernels."),
+    COLUMN_AS("executions", GemmOp, details.op.totals.executions, "How often it ran on this host."),
+    COLUMN_AS("self_ps", GemmOp, details.op.totals.self_ps, "The time of all their kernels."),
 };
 
 static bool rows(Profile *profile, Rows *out, Error *err) {
