@@ -84,5 +84,7 @@ if __name__ == "__main__":
     parser.add_argument("--slow", metavar="LAYER")
     arguments = parser.parse_args()
     # Keeps this machine's folders out of the profile.
-    jax.config.update("jax_hlo_source_file_canonicalization_regex", r"^.*/(?=site-packages|record_)")
+    jax.config.update(
+        "jax_hlo_source_file_canonicalization_regex", r"^.*/(?=site-packages|record_)"
+    )
     record(arguments.folder, arguments.steps, arguments.slow)

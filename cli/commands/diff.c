@@ -97,7 +97,8 @@ static bool fail_without_steps(Diff *diff, Error *err) {
   if (!sql_finish(row, err)) return false;
   error_set(err, ERROR_USAGE, "%s has no steps, so --fail-above has no step time to compare",
             diff->call->arguments.operands.items[base_has_steps ? NEW : BASE]);
-  error_advise(err, "Record several steps, each in a jax.profiler.StepTraceAnnotation or the like.");
+  error_advise(err,
+               "Record several steps, each in a jax.profiler.StepTraceAnnotation or the like.");
   return false;
 }
 

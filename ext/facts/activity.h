@@ -50,17 +50,17 @@ typedef ARRAY(Op) Ops;
 typedef struct DeviceEvent {
   int64_t start_ps;  // On the device's clock, which only on TPU is not the host's.
   int64_t duration_ps;
-  int64_t self_ps;        // Less the ops nested in it.
-  int64_t host_start_ps;  // On the host's axis.
-  int64_t launch_ps;      // GPU: when the host's launch call began. NO_INT if unknown.
-  int64_t run_id;         // XLA:CPU: the run of the program. GPU: the correlation id. Or NO_INT.
-  uint32_t op;            // Indexes `activity->ops`.
-  uint32_t type;          // Indexes `device->plane->types`, for the kernel's name.
-  uint32_t line;          // Indexes `device->plane->lines`: the stream or thread.
-  uint32_t index;         // Its position on that line.
-  bool starts_execution;  // False for the second and later kernels of one execution of the op.
-  bool has_children;      // Other ops are nested in it, as in a `while`.
-  bool is_transfer;       // GPU: the driver recorded a memcpy or memset, not a kernel.
+  int64_t self_ps;         // Less the ops nested in it.
+  int64_t host_start_ps;   // On the host's axis.
+  int64_t launch_ps;       // GPU: when the host's launch call began. NO_INT if unknown.
+  int64_t run_id;          // XLA:CPU: the run of the program. GPU: the correlation id. Or NO_INT.
+  uint32_t op;             // Indexes `activity->ops`.
+  uint32_t type;           // Indexes `device->plane->types`, for the kernel's name.
+  uint32_t line;           // Indexes `device->plane->lines`: the stream or thread.
+  uint32_t index;          // Its position on that line.
+  bool starts_execution;   // False for the second and later kernels of one execution of the op.
+  bool has_children;       // Other ops are nested in it, as in a `while`.
+  bool is_transfer;        // GPU: the driver recorded a memcpy or memset, not a kernel.
   bool in_command_buffer;  // GPU: it came without its op, which was then worked out if possible.
 } DeviceEvent;
 

@@ -107,9 +107,10 @@ static bool merge_line(Merger *merger, const LineSums *sums) {
     key[2] = interner_borrow(&merger->names, type->name);
     const uint32_t index = key[2] == NO_INDEX ? NO_INDEX : interner_add(&merger->rows, KEY_OF(key));
     if (index == NO_INDEX) return false;
-    const EventSum empty = {line->plane->name, line->name, type->name,
-                            type->display_name.size ? type->display_name : NO_TEXT,
-                            .min_ps = NO_INT, .max_ps = NO_INT};
+    const EventSum empty = {
+        line->plane->name, line->name,
+        type->name,        type->display_name.size ? type->display_name : NO_TEXT,
+        .min_ps = NO_INT,  .max_ps = NO_INT};
     if (index == merger->out->count && !array_push(merger->out, empty)) return false;
 
     EventSum *row = &merger->out->items[index];

@@ -80,7 +80,8 @@ static Piece unwrap(Text text) {
 }
 
 static bool is_plumbing(Text name, Text before) {
-  if (text_is(before, "while") && (text_is(name, "body") || text_is(name, "body_pred"))) return true;
+  if (text_is(before, "while") && (text_is(name, "body") || text_is(name, "body_pred")))
+    return true;
   if (text_starts_with(name, "branch_") && text_ends_with(name, "_fun")) return true;
   return is_among(name, plumbing);
 }
@@ -106,8 +107,8 @@ static void add_piece(Parser *parser, Piece piece) {
     scope->size = parser->transposed_at;
   }
   parser->forward |= piece.differentiated;
-  parser->backward |= piece.transposed || text_is(piece.name, "gradient_tape") ||
-                      text_is(piece.name, "gradients");
+  parser->backward |=
+      piece.transposed || text_is(piece.name, "gradient_tape") || text_is(piece.name, "gradients");
   parser->recompute |= text_is(piece.name, "rematted_computation");
 
   if (piece.name.size && !is_plumbing(piece.name, parser->before)) {

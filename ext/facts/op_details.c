@@ -124,7 +124,8 @@ static void set_tpu_work(OpDetails *details, const Stat *stats) {
   if (text_is(category, "while") || text_is(category, "call") || text_is(category, "conditional")) {
     return;
   }
-  details->flops = known_figure(&stats[stat_integer(&stats[MODEL_FLOPS]) > 0 ? MODEL_FLOPS : FLOPS]);
+  details->flops =
+      known_figure(&stats[stat_integer(&stats[MODEL_FLOPS]) > 0 ? MODEL_FLOPS : FLOPS]);
   details->bytes = known_figure(&stats[BYTES]);
   if (text_is(category, "custom-call")) {  // Zero means that the kernel gave no estimate.
     if (details->flops == 0) details->flops = NO_REAL;
@@ -164,7 +165,8 @@ static bool names_a_primitive(const HloInstruction *instruction) {
 // product, else whatever is nearest to the result.
 static const HloInstruction *named_part(const HloInstruction *instruction) {
   const HloComputation *body = hlo_callee(instruction, 0);
-  const bool is_wrapper = instruction->opcode == HLO_FUSION || instruction->opcode == HLO_ASYNC_START;
+  const bool is_wrapper =
+      instruction->opcode == HLO_FUSION || instruction->opcode == HLO_ASYNC_START;
   if (names_a_primitive(instruction) || !is_wrapper || !body || body->caller != instruction) {
     return instruction;
   }
@@ -200,7 +202,7 @@ static bool describe_from_hlo(Builder *builder, OpDetails *details) {
 
 static bool describe(Builder *builder, const Op *op, OpDetails *details) {
   *details = (OpDetails){*op, .line = NO_INT, .flops = NO_REAL, .bytes = NO_REAL,
- .main_memory_bytes = NO_REAL};
+                         .main_memory_bytes = NO_REAL};
   if (!(op->type ? describe_from_events(builder, details) : describe_from_hlo(builder, details))) {
     return false;
   }

@@ -9,10 +9,10 @@ typedef struct OpDetails {
   Text primitive;
   const char *phase;
   Text file;
-  int64_t line;  // Or NO_INT.
-  Text shape;    // Of its result, without layout.
+  int64_t line;       // Or NO_INT.
+  Text shape;         // Of its result, without layout.
   const char *dtype;  // Of its matrix product, if the HLO was read and it has one; else NULL.
-  double flops;  // These three per execution; NO_REAL if unknown.
+  double flops;       // These three per execution; NO_REAL if unknown.
   double bytes;
   double main_memory_bytes;
 } OpDetails;

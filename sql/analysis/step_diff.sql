@@ -1,19 +1,18 @@
--- How long a run's steps are: one row per run that has any.
+-- The quartiles of a run's step times: one row per run that has steps.
 --
--- Quartiles are taken over the steps of all devices, and lie between the two nearest of them.
+-- They are taken over the steps of all devices, and lie between the two nearest of them.
 CREATE TEMP VIEW xprof__step_quartiles AS
 SELECT
   run,
   total(duration_us * max(0, 1 - abs(place - 0.25 * last_place))) AS lower_us,
-  total(duration_us * max(0, 1 - abs(place - 0.50 * last_place))) AS median_us,
   total(duration_us * max(0, 1 - abs(place - 0.75 * last_place))) AS upper_us
 FROM (
   SELECT
     run,
-    duration_us,
-    row_number() OVER (PARTITION BY run ORDER BY duration_us) - 1 AS place,
+    duration_ps / 1e6 AS duration_us,
+    row_number() OVER (PARTITION BY run ORDER BY duration_ps) - 1 AS place,
     count(*) OVER (PARTITION BY run) - 1 AS last_place
-  FROM xprof_step_stats
+  FROM xprof_fact_device_steps
 )
 GROUP BY run;
 
@@ -51,14 +50,14 @@ CREATE TEMP VIEW xprof_step_diff(
 ) AS
 WITH runs AS NOT MATERIALIZED (
   SELECT
-    quartiles.run,
+    summary.run,
     steps,
     median_us,
     upper_us - lower_us AS spread_us,
     -- For normal noise, a median's standard error is 0.93 * spread / sqrt(steps).
     0.93 * 0.93 * (upper_us - lower_us) * (upper_us - lower_us) / steps AS variance
-  FROM xprof__step_quartiles AS quartiles
-  JOIN xprof__run_steps AS counts ON counts.run = quartiles.run
+  FROM xprof_step_summary AS summary
+  JOIN xprof__step_quartiles AS quartiles ON quartiles.run = summary.run
 )
 SELECT
   new.run,

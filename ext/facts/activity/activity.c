@@ -26,7 +26,8 @@ static bool read_accelerators(Profile *profile, Drafts *drafts, Error *err) {
   for (const Plane *plane = profile->planes; plane < profile->planes + profile->plane_count;
        plane++) {
     if (!(PLANES_OF(plane->kind) & ACCELERATORS)) continue;
-    const ActiveDevice device = {.name = text_skip(plane->name, strlen("/device:")), .plane = plane};
+    const ActiveDevice device = {.name = text_skip(plane->name, strlen("/device:")),
+                                 .plane = plane};
     if (!array_push(drafts, (Draft){.device = device})) return fail_no_memory(err);
   }
   if (!parallel_for(drafts->count, read_accelerator, drafts, err)) return false;
@@ -93,7 +94,8 @@ static bool merge(Drafts *drafts, Activity *activity, Error *err) {
   return ok || fail_no_memory(err);
 }
 
-bool op_instruction(Profile *profile, const Op *op, const HloInstruction **instruction, Error *err) {
+bool op_instruction(Profile *profile, const Op *op, const HloInstruction **instruction,
+                    Error *err) {
   const HloModule *module = NULL;
   const bool may_have_one = op->origin == OP_FROM_HLO && op->program.known;
   if (may_have_one && !hlo_module_of(profile, op->program, &module, err)) return false;

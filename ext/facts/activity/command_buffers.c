@@ -50,8 +50,8 @@ static bool contains_any(Text name, const char *const *parts) {
 static Clue clue_from_kernel(const Schedule *schedule, const Op *kernel) {
   static const char *const collectives[] = {"nccl", "rccl", "cross_device_reduce", NULL};
   static const char *const copies[] = {"rocclr_copy", "memcpy", "Memcpy", NULL};
-  static const char *const before[] = {"rocclr_fill", "memset", "Memset", "Im2d2Col", "Im3d2Col",
-                                       "populate_rng_state", NULL};
+  static const char *const before[] = {
+      "rocclr_fill", "memset", "Memset", "Im2d2Col", "Im3d2Col", "populate_rng_state", NULL};
   static const char *const after[] = {"splitKreduce", "_PostGSU", NULL};
   Clue clue = {true, schedule_find_kernel(schedule, kernel->name), STEP_LIBRARY, ROLE_MAIN};
   if (clue.position != NO_INDEX) {
@@ -72,7 +72,8 @@ static Clue clue_from_kernel(const Schedule *schedule, const Op *kernel) {
 static Clue clue_from_op(const Matcher *matcher, const Op *op) {
   const HloInstruction *instruction = hlo_find(matcher->module, op->name);
   const Schedule *schedule = &matcher->schedule;
-  uint32_t position = instruction ? schedule->position_of_instruction[instruction->index] : NO_INDEX;
+  uint32_t position =
+      instruction ? schedule->position_of_instruction[instruction->index] : NO_INDEX;
   if (position != NO_INDEX && schedule->steps.items[position].kind == STEP_COLLECTIVE) {
     position = NO_INDEX;
   }

@@ -52,7 +52,8 @@ static bool read_piece(void *context, size_t index, Error *err) {
     const Event *event = &scan.event;
     const uint32_t name = finder->name_of_type[event->type];
     if (name == NO_INDEX) continue;
-    const Annotation found = {name, scan.line, event->start_ps, event->start_ps + event->duration_ps};
+    const Annotation found = {name, scan.line, event->start_ps,
+                              event->start_ps + event->duration_ps};
     ok = array_push(&finder->of_piece[index], found) || fail_no_memory(err);
   }
   return scan_finish(&scan) && ok;
@@ -163,11 +164,12 @@ static void mark_executions(const Finder *finder, Draft *draft, Execution *execu
   }
   const DeviceEvents *events = &draft->device.events;
   for (DeviceEvent *event = events->items; event < events->items + events->count; event++) {
-    const Launch *launch = event->run_id == NO_INT ? NULL : launch_of(finder->launches, event->run_id);
+    const Launch *launch =
+        event->run_id == NO_INT ? NULL : launch_of(finder->launches, event->run_id);
     if (launch) event->launch_ps = launch->start_ps;
     Execution *execution = &executions[event->op];
-    event->starts_execution =
-        ops->items[event->op].origin == OP_FROM_KERNEL || !continues(execution, event, last_on_line);
+    event->starts_execution = ops->items[event->op].origin == OP_FROM_KERNEL ||
+                              !continues(execution, event, last_on_line);
     if (event->starts_execution) {
       const bool annotated = launch && !event->in_command_buffer;
       execution->first = event;

@@ -143,7 +143,8 @@ static bool visit_next(Flattener *flattener) {
 }
 
 bool schedule_init(Schedule *schedule, const HloModule *module) {
-  Flattener flattener = {schedule, .visited = alloc_zeroed(module->computation_count, sizeof(bool))};
+  Flattener flattener = {schedule,
+                         .visited = alloc_zeroed(module->computation_count, sizeof(bool))};
   schedule->position_of_instruction = alloc_zeroed(module->instruction_count, sizeof(uint32_t));
   bool ok = flattener.visited && schedule->position_of_instruction &&
             array_push(&schedule->loops, (Loop){0}) &&
