@@ -1,0 +1,158 @@
+#include "base/interrupt.h"
+#include "base/parallel.h"
+#include "facts/step_db/core_work.h"
+#include "facts/step_db/sources.h"
+#include "facts/step_db/tpu_ops.h"
+
+typedef struct Core {
+  const Plane *plane;
+  CoreWork work;
+} Core;
+
+typedef struct Pod {
+  const Groups *groups;
+  ARRAY(Core) cores;
+  Drafts host;  // Empty unless the host's input time is wanted.
+} Pod;
+
+static bool read_core(void *context, size_t index, Error *err) {
+  const Pod *pod = context;
+  Core *core = &pod->cores.items[index];
+  return core_work_read(&core->work, core->plane, pod->groups, err);
+}
+
+static int64_t total_ps(const int64_t *activity_ps) {
+  int64_t total = 0;
+  for (size_t i = 0; i < CORE_IDLE; i++) total += activity_ps[i];
+  return total;
+}
+
+// A TensorCore's ops are not clipped to the marker, so they may leave no idle time.
+// A SparseCore is idle unless it is busy or feeding.
+static CoreStep core_step(const Core *core, const GroupWork *work, const Step *step) {
+  CoreStep part = {.group = step->group,
+                   .core_id = core->plane->file_id,
+                   .is_sparse = core->plane->kind == PLANE_SPARSE_CORE,
+                   .start_ps = step->start_ps,
+                   .duration_ps = step->duration_ps,
+                   .busy_ps = NO_INT};
+  if (work) memcpy(part.activity_ps, work->self_ps, sizeof part.activity_ps);
+  int64_t occupied_ps = total_ps(part.activity_ps);
+  if (part.is_sparse) {
+    if (work) {
+      part.start_ps = work->marker.start_ps;
+      part.duration_ps = work->marker.duration_ps;
+    }
+    const Stretch span = {part.start_ps, part.start_ps + part.duration_ps};
+    part.busy_ps = stretches_within(&core->work.busy.certain, span);
+    occupied_ps = part.busy_ps + part.activity_ps[CORE_INFEED] + part.activity_ps[CORE_OUTFEED];
+  }
+  part.activity_ps[CORE_IDLE] = max_int(0, part.duration_ps - occupied_ps);
+  return part;
+}
+
+// Where no op waits for input, XProf takes the host's time on input out of the TensorCores' idle
+// time, in the proportion that it has to the step's idle time as the step table shows it.
+static void blame_idle_on_input(CoreStep *parts, size_t count, int64_t input_ps) {
+  int64_t most_not_computing_ps = 0;
+  double outfeed_ps = 0;
+  double cores = 0;
+  for (const CoreStep *part = parts; part < parts + count; part++) {
+    if (part->is_sparse) continue;
+    const int64_t *ps = part->activity_ps;
+    most_not_computing_ps =
+        max_int(most_not_computing_ps,
+                ps[CORE_IDLE] + ps[CORE_OUTFEED] + ps[CORE_HOST_SEND] + ps[CORE_HOST_RECV]);
+    outfeed_ps += (double)ps[CORE_OUTFEED];
+    cores++;
+  }
+  const double idle_ps = cores > 0 ? (double)most_not_computing_ps - outfeed_ps / cores : 0;
+  if (idle_ps <= 0) return;
+  const double share = fmin(1, (double)input_ps / idle_ps);
+  for (CoreStep *part = parts; part < parts + count; part++) {
+    if (part->is_sparse) continue;
+    part->activity_ps[CORE_INFEED] = saturate_to_int(share * (double)part->activity_ps[CORE_IDLE]);
+    part->activity_ps[CORE_IDLE] -= part->activity_ps[CORE_INFEED];
+  }
+}
+
+// False if a core that has steps lacks this one.
+static bool find_longest_marker(const Pod *pod, int64_t group, Marker *longest) {
+  for (const Core *core = pod->cores.items; core < pod->cores.items + pod->cores.count; core++) {
+    if (!core->work.step_count) continue;
+    const GroupWork *work = core_work_step(&core->work, core->plane, group);
+    if (!work) return false;
+    marker_offer(longest, work->marker.start_ps, work->marker.duration_ps);
+  }
+  return true;
+}
+
+static bool add_cores(const Pod *pod, Step *step, StepDb *db) {
+  const size_t first = db->cores.count;
+  for (const Core *core = pod->cores.items; core < pod->cores.items + pod->cores.count; core++) {
+    const GroupWork *work = core_work_step(&core->work, core->plane, step->group);
+    // A SparseCore that ran, but marks no steps, takes those of the TensorCores.
+    if (!work && !core->work.busy.certain.list.count) continue;
+    if (!array_push(&db->cores, core_step(core, work, step))) return false;
+    step->tensor_cores += core->plane->kind == PLANE_TPU;
+  }
+  const Draft *host = drafts_find(&pod->host, step->group);
+  if (host && host->input_ps > 0 && db->cores.count > first) {
+    blame_idle_on_input(&db->cores.items[first], db->cores.count - first, host->input_ps);
+  }
+  return true;
+}
+
+// The steps are those that every core has, of the cores that have any.
+static bool add_steps(Pod *pod, const Core *any, StepDb *db, Error *err) {
+  for (size_t i = 0; i < any->work.groups.count; i++) {
+    const int64_t group = any->work.groups.items[i].group;
+    Marker marker = {0};
+    if (!find_longest_marker(pod, group, &marker)) continue;
+    const Step step = {
+        .group = group, .start_ps = marker.start_ps, .duration_ps = marker.duration_ps};
+    if (!array_push(&db->steps, step)) return fail_no_memory(err);
+  }
+  array_sort(&db->steps, compare_step_groups);
+  for (size_t i = 0; i < db->steps.count; i++) {
+    Step *step = &db->steps.items[i];
+    step->position = (uint32_t)i;
+    if (step->duration_ps && !add_cores(pod, step, db)) return fail_no_memory(err);
+    if (!interrupt_check(err)) return false;
+  }
+  return true;
+}
+
+static bool build(Pod *pod, Profile *profile, StepDb *db, Error *err) {
+  bool has_markers = false;
+  for (const Plane *plane = profile->planes; plane < profile->planes + profile->plane_count;
+       plane++) {
+    if (!is_tpu_core(plane)) continue;
+    has_markers |= plane_steps(pod->groups, plane)->count > 0;
+    if (!array_push(&pod->cores, (Core){.plane = plane})) return fail_no_memory(err);
+  }
+  if (!has_markers) return true;
+  if (!parallel_for(pod->cores.count, read_core, pod, err)) return false;
+
+  const Core *with_steps = NULL;
+  bool has_infeed = false;
+  for (const Core *core = pod->cores.items; core < pod->cores.items + pod->cores.count; core++) {
+    if (core->work.step_count) with_steps = core;
+    has_infeed |= core->plane->kind == PLANE_TPU && core->work.has_infeed;
+  }
+  if (!with_steps) return true;
+  if (!has_infeed && host_may_feed_input(profile) &&
+      !draft_host_steps(profile, pod->groups, &pod->host, &db->arena, err)) {
+    return false;
+  }
+  return add_steps(pod, with_steps, db, err);
+}
+
+bool add_tpu_steps(Profile *profile, const Groups *groups, StepDb *db, Error *err) {
+  Pod pod = {.groups = groups};
+  const bool ok = build(&pod, profile, db, err);
+  for (size_t i = 0; i < pod.cores.count; i++) core_work_free(&pod.cores.items[i].work);
+  array_free(&pod.cores);
+  drafts_free(&pod.host);
+  return ok;
+}

@@ -1,0 +1,176 @@
+-- The hosts whose steps XProf aligns, and the chief that it aligns them to: the one whose steps
+-- cover the shortest time. Hosts without an accelerator count only if all are so.
+--
+-- Each host has two rows. Most of XProf's pages first trim the steps of a CPU or GPU, dropping the
+-- first and the last of more than five; pod_viewer does not. Positions [first, beyond) remain.
+CREATE TEMP VIEW xprof__step_hosts AS
+WITH readings(trimmed) AS (VALUES (0), (1)),
+counted AS (
+  SELECT
+    run,
+    host,
+    platform,
+    (SELECT count(position) FROM xprof_fact_step_db AS step
+     WHERE (step.run, step.host) = (own.run, own.host)) AS steps
+  FROM xprof_fact_hardware AS own
+  GROUP BY run, host
+),
+bounded AS (
+  SELECT
+    run,
+    trimmed,
+    host,
+    host_index,
+    platform <> 'CPU' AS has_device,
+    trimmed AND platform <> 'TPU' AND steps > 5 AS first,
+    steps - (trimmed AND platform <> 'TPU' AND steps > 5) AS beyond
+  FROM counted
+  CROSS JOIN xprof_hosts USING (run, host)
+  CROSS JOIN readings
+),
+compared AS (
+  SELECT
+    *,
+    count(*) OVER hosts AS files,
+    max(has_device) OVER hosts AS any_device,
+    first_value(host) OVER shortest AS chief,
+    first_value(first) OVER shortest AS chief_first,
+    first_value(beyond) OVER shortest AS chief_beyond
+  FROM (
+    SELECT
+      *,
+      (SELECT max(start_ps + duration_ps) - min(start_ps) FROM xprof_fact_step_db AS step
+       WHERE (step.run, step.host) = (own.run, own.host) AND position >= first AND position < beyond)
+        AS range_ps
+    FROM bounded AS own
+  )
+  WINDOW
+    hosts AS (PARTITION BY run, trimmed),
+    shortest AS (PARTITION BY run, trimmed ORDER BY has_device DESC, range_ps, host_index)
+)
+SELECT * FROM compared WHERE has_device = any_device;
+
+-- How far each host's list of steps is moved along the chief's: by the shift that makes paired steps
+-- overlap most. Ties go to the first of 0, 1, 2..., -1, -2...
+CREATE TEMP VIEW xprof__step_shifts AS
+SELECT
+  run,
+  trimmed,
+  host,
+  host_index,
+  files,
+  first,
+  beyond - first AS steps,
+  CASE WHEN host = chief THEN 0 ELSE coalesce((
+    WITH both_lists(of_chief, place, start_ps, end_ps) AS (
+      SELECT 0, position - first, start_ps, start_ps + duration_ps
+      FROM xprof_fact_step_db AS step
+      WHERE (step.run, step.host) = (own.run, own.host) AND position >= first AND position < beyond
+      UNION ALL
+      SELECT 1, position - chief_first, start_ps, start_ps + duration_ps
+      FROM xprof_fact_step_db AS step
+      WHERE (step.run, step.host) = (own.run, own.chief)
+        AND position >= chief_first AND position < chief_beyond
+    ),
+    -- In time order, each step meets the other list's latest. So an overlapping pair is seen once,
+    -- at the later of its starts, and no step is compared with all others.
+    pairs AS (
+      SELECT
+        max(place) FILTER (WHERE of_chief) OVER so_far
+          - max(place) FILTER (WHERE NOT of_chief) OVER so_far AS shift,
+        min(
+          max(end_ps) FILTER (WHERE of_chief) OVER so_far,
+          max(end_ps) FILTER (WHERE NOT of_chief) OVER so_far
+        ) - start_ps AS overlap_ps
+      FROM both_lists
+      WINDOW so_far AS (ORDER BY start_ps, of_chief ROWS UNBOUNDED PRECEDING)
+    )
+    SELECT shift FROM pairs
+    WHERE overlap_ps > 0
+    GROUP BY shift
+    ORDER BY total(overlap_ps) DESC, shift < 0, abs(shift)
+    LIMIT 1
+  ), 0) END AS shift
+FROM xprof__step_hosts AS own
+-- Each group is one row. Grouping keeps SQLite from working out the shift again at each use.
+GROUP BY run, trimmed, host;
+
+-- The rows of xprof_fact_step_db that all hosts share, with XProf's number for each, in both readings.
+CREATE TEMP VIEW xprof__shared_steps AS
+WITH hosts AS (
+  SELECT
+    *,
+    max(shift) OVER (PARTITION BY run, trimmed) - shift + first AS first_shared,
+    min(shift + steps) OVER (PARTITION BY run, trimmed) - shift + first AS beyond_shared
+  FROM xprof__step_shifts
+)
+SELECT
+  hosts.run,
+  trimmed,
+  iif(files = 1, group_id, position - first_shared) AS step,
+  hosts.host,
+  host_index,
+  group_id,
+  name,
+  start_ps,
+  duration_ps
+FROM hosts
+CROSS JOIN xprof_fact_step_db USING (run, host)
+WHERE position >= first_shared AND position < beyond_shared;
+
+-- The steps behind XProf's pages: one row per step and host.
+--
+-- With several hosts XProf pairs steps by time, on each file's own clock, and keeps those that all
+-- hosts have. On CPU and GPU it drops the first and the last of more than five. step_stats has every
+-- step. Empty for a profile without step markers, and if one host has none.
+--
+-- Example:
+--   SELECT step, max(duration_us) - min(duration_us) AS spread_us
+--   FROM xprof_aligned_steps GROUP BY run, step ORDER BY spread_us DESC LIMIT 5;
+CREATE TEMP VIEW xprof_aligned_steps(
+  -- The run.
+  run,
+  -- XProf's step number: the group id for one host, and 0, 1, 2... for several.
+  step,
+  -- The host.
+  host,
+  -- The host's rank by name.
+  host_index,
+  -- The step's group on that host, as in xprof_fact_step_db.
+  group_id,
+  -- Its name, such as 'train 7'; on a device, the step number.
+  name,
+  -- The start of its longest marker. On a TPU this is on the device's clock.
+  start_ps,
+  -- That marker's duration. On a GPU it runs from the step's first kernel to its last.
+  duration_us
+) AS
+SELECT
+  run,
+  step,
+  host,
+  host_index,
+  group_id,
+  coalesce(name, CAST(step AS TEXT)),
+  start_ps,
+  duration_ps / 1e6
+FROM xprof__shared_steps
+WHERE trimmed = 1
+ORDER BY run, step, host_index;
+
+-- The warning that XProf's pages give when they have no steps: at most one row per run and reading.
+CREATE TEMP VIEW xprof__step_warnings(run, trimmed, message) AS
+SELECT
+  run,
+  trimmed,
+  iif(
+    min(steps) > 0,
+    'The hosts have no step in common, so step times are unknown. Capture all hosts at once, '
+      || 'and for longer.',
+    'No complete step was found, so step times are unknown. Mark the steps, for instance with '
+      || 'jax.profiler.StepTraceAnnotation, and capture several. The view step_stats infers steps '
+      || 'without markers.'
+  )
+FROM xprof__step_shifts
+GROUP BY run, trimmed
+HAVING min(shift + steps) <= max(shift);
