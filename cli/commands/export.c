@@ -1,15 +1,6 @@
 #include "command.h"
 #include "export/writer.h"
 
-static bool read_naming(Writer *writer, const Arguments *arguments, Error *err) {
-  writer->name = option_value(arguments, "name");
-  if (writer->name && !*writer->name) return fail(err, ERROR_USAGE, "--name needs a value");
-  if (writer->name) writer->naming = REPLACE_BY_NAME;
-  if (!option_given(arguments, "merge")) return true;
-  writer->naming = MERGE_HOSTS;
-  return writer->name || fail(err, ERROR_USAGE, "--merge needs --name for the run that it makes");
-}
-
 static bool add_all_runs_under(Writer *writer, const char *folder, Error *err) {
   sqlite3 *db = NULL;
   sqlite3_stmt *runs =
@@ -44,11 +35,17 @@ static bool run(Invocation *call, Error *err) {
     return fail(err, ERROR_USAGE, "export needs a file to write: -o FILE.db");
 
   OpenOptions options = {.choice = ALL_RUNS};
-  Writer writer = {.open = &options, .events = option_given(arguments, "events")};
+  Writer writer = {
+      .open = &options,
+      .name = option_value(arguments, "name"),
+      .events = option_given(arguments, "events"),
+      .merges = option_given(arguments, "merge"),
+      .omits_views = option_given(arguments, "no-views"),
+  };
+  if (writer.name && !*writer.name) return fail(err, ERROR_USAGE, "--name needs a value");
   bool (*const add)(Writer *, const char *, Error *) =
       option_given(arguments, "all") ? add_all_runs_under : writer_add;
-  bool ok = open_options_read(&options, arguments, err) && read_naming(&writer, arguments, err) &&
-            writer_start(&writer, file, err);
+  bool ok = open_options_read(&options, arguments, err) && writer_start(&writer, file, err);
   for (size_t i = 0; ok && i < arguments->operands.count; i++)
     ok = add(&writer, arguments->operands.items[i], err);
   ok = ok && writer_commit(&writer, err);
@@ -74,7 +71,8 @@ const Command export_command = {
                        {"events", NULL, "also store every event and the HLO, which is far larger"},
                        {"all", NULL, "take every run under a folder, not only the newest"},
                        {"name", "NAME", "what to call the run, in place of its folder's name"},
-                       {"merge", NULL, "make one run, --name, of the hosts of all paths"},
+                       {"merge", NULL, "make one run of the hosts of all paths"},
+                       {"no-views", NULL, "store only tables, for a part that will be merged"},
                        HOST_OPTION, OPEN_OPTIONS),
     .min_operands = 1,
     .writes_output_itself = true,

@@ -58,8 +58,10 @@ static bool is_wanted(const TableCopy *copy) {
   const Text host = sql_text(copy->rows, copy->host_column);
   const OpenOptions *options = copy->run->hosts;
   for (size_t i = 0; i < options->hosts.count; i++)
-    if (text_is(host, options->hosts.items[i])) return true;
-  return !host.data;
+    if (!host.data || text_is(host, options->hosts.items[i]) ||
+        sqlite3_strglob(options->hosts.items[i], host.data) == 0)
+      return true;
+  return false;
 }
 
 static int bind_column(TableCopy *copy, int column) {

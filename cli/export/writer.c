@@ -64,13 +64,13 @@ static bool delete_run(Writer *writer, const char *name, Error *err) {
 static bool choose_name(Writer *writer, const Origin *origin, const char *run, Buffer *name,
                         Error *err) {
   sqlite3_stmt *path =
-      sql_prepare(origin->db, err, "SELECT path FROM xprof_runs WHERE run = %Q", run);
+      sql_prepare(origin->db, err, "SELECT nullif(path, '-') FROM xprof_runs WHERE run = %Q", run);
   int64_t is_taken = path && sql_step(path, err);
   for (int number = 1; is_taken; number++) {
     buffer_clear(name);
     buffer_add_string(name, run);
     if (number > 1) buffer_printf(name, "~%d", number);
-    const char *same_path = writer->naming == REPLACE_SAME_PATH ? sql_text(path, 0).data : NULL;
+    const char *same_path = writer->keeps_both ? NULL : sql_text(path, 0).data;
     sql_integer(writer->db, &is_taken, err,
                 "SELECT 1 FROM xprof_runs WHERE run = %Q AND (path = %Q) IS NOT 1",
                 buffer_text(name).data, same_path);
@@ -80,8 +80,8 @@ static bool choose_name(Writer *writer, const Origin *origin, const char *run, B
 
 // Finds the name that a run gets, and clears it for the run.
 static bool make_room(Writer *writer, const Origin *origin, const char *run, Error *err) {
-  if (writer->naming == MERGE_HOSTS && writer->runs.count) return true;
-  if (writer->naming == REPLACE_BY_NAME && writer->runs.count) {
+  if (writer->merges && writer->runs.count) return true;
+  if (writer->name && writer->runs.count) {
     error_set(err, ERROR_USAGE, "--name is for one run, and there are several");
     error_advise(err, "Export them one at a time, or add --merge if they are hosts of one run.");
     return false;
@@ -171,9 +171,9 @@ bool writer_add(Writer *writer, const char *path, Error *err) {
 
 bool writer_commit(Writer *writer, Error *err) {
   sqlite3 *db = writer->db;
-  const bool ok = (writer->naming != MERGE_HOSTS || export_recount_hosts(db, writer->name, err)) &&
-                  (!writer->file || export_store_views(db, err)) && export_index_tables(db, err) &&
-                  sql_execute(db, err, "COMMIT");
+  const bool ok = (!writer->merges || export_recount_hosts(db, writer->runs.items[0], err)) &&
+                  (writer->omits_views || export_store_views(db, err)) &&
+                  export_index_tables(db, err) && sql_execute(db, err, "COMMIT");
   if (ok) writer->is_new_file = false;
   return ok || fail_to_export(writer, err);
 }

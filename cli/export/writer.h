@@ -3,20 +3,14 @@
 
 #include "export/file.h"
 
-// What happens when the export has a run of the same name already.
-typedef enum Naming {
-  REPLACE_SAME_PATH,  // A run from another path is kept, and the new one gets "~2".
-  KEEP_BOTH,
-  REPLACE_BY_NAME,  // There is one new run, called `name`.
-  MERGE_HOSTS,      // As REPLACE_BY_NAME, and all that is added are hosts of that run.
-} Naming;
-
 typedef struct Writer {
   // Set by the caller, with the rest zero.
   const OpenOptions *open;
+  const char *name;  // For the one run that is added, replacing any of that name. May be NULL.
   bool events;
-  Naming naming;
-  const char *name;
+  bool merges;      // All that is added are hosts of one run.
+  bool keeps_both;  // A run from a path that the export has already does not replace that one.
+  bool omits_views;
 
   sqlite3 *db;
   const char *file;
@@ -26,7 +20,7 @@ typedef struct Writer {
   int64_t last_id;
 } Writer;
 
-// With no file, the export is temporary and stores no views. Close the writer even if this fails.
+// With no file, the export is temporary. Close the writer even if this fails.
 bool writer_start(Writer *writer, const char *file, Error *err);
 
 bool writer_add(Writer *writer, const char *path, Error *err);

@@ -56,7 +56,8 @@ static void show_named(Layout *layout, const char *names, bool dull_too) {
   for (Text rest = text_from(names), name; text_split(&rest, ',', &name);) {
     for (size_t i = 0; i < layout->sheet->column_count; i++) {
       const SheetColumn *column = &layout->sheet->columns[i];
-      if (text_equal(column->name.text, name) && column->width && (dull_too || !column->is_dull)) show(layout, i);
+      if (text_equal(column->name.text, name) && column->width && (dull_too || !column->is_dull))
+        show(layout, i);
     }
   }
 }
