@@ -1,0 +1,246 @@
+#include "facts/time/idle.h"
+
+#include "base/interrupt.h"
+#include "facts/time/device_time.h"
+#include "facts/time/host_waits.h"
+#include "facts/timeline/launches.h"
+#include "xspace/fact.h"
+
+// A gap this short before a late launch is the cost of launching, whatever the host calls it.
+enum { LAUNCH_OVERHEAD_PS = 50 * 1000 * 1000 };
+
+// A gap that the host may be to blame for.
+typedef struct Suspect {
+  int64_t start_ps;
+  int64_t end_ps;
+  size_t row;            // In `idle->gaps`.
+  const Launch *launch;  // Of the GPU event that ends the gap.
+  // The innermost host event that spans half of the gap.
+  Verdict witness;
+  int64_t witness_ps;
+  Text dispatch;  // The first call to dispatch work that began in the gap.
+  int64_t dispatch_ps;
+} Suspect;
+
+typedef ARRAY(Suspect) Suspects;
+
+typedef struct Inquiry {
+  Idle *idle;
+  const Launches *launches;
+  Suspects *by_device;
+  size_t device_count;
+  int64_t shortest_ps;  // Of the suspects that want a witness.
+  bool any_suspect;
+  HostWaits waits;
+} Inquiry;
+
+static bool wants_witness(const Suspect *suspect) {
+  return !suspect->launch || suspect->end_ps - suspect->start_ps >= LAUNCH_OVERHEAD_PS;
+}
+
+static bool list_gap(Inquiry *inquiry, Text device, const Gap *gap, Suspects *suspects) {
+  const IdleGap row = {device,        gap->step ? gap->step->number : NO_INT,
+                       gap->start_ps, gap->duration_ps,
+                       gap->count,    cause_name(CAUSE_UNKNOWN),
+                       NO_TEXT};
+  const Suspect suspect = {.start_ps = gap->start_ps,
+                           .end_ps = gap->start_ps + gap->duration_ps,
+                           .row = inquiry->idle->gaps.count,
+                           .launch = gap->correlation_id == NO_INT
+                                         ? NULL
+                                         : launch_of(inquiry->launches, gap->correlation_id),
+                           .witness = {CAUSE_UNKNOWN, NO_TEXT},
+                           .witness_ps = INT64_MAX,
+                           .dispatch_ps = INT64_MAX};
+  if (!array_push(&inquiry->idle->gaps, row)) return false;
+
+  const Launch *launch = suspect.launch;
+  const bool was_queued = launch && launch->start_ps + launch->duration_ps <= gap->start_ps;
+  if (gap->within_program || was_queued) return true;
+  if (wants_witness(&suspect)) {
+    inquiry->shortest_ps = min_int(inquiry->shortest_ps, gap->duration_ps);
+  }
+  inquiry->any_suspect = true;
+  return array_push(suspects, suspect);
+}
+
+// How many suspects end by that time.
+static size_t count_ended(const Suspects *suspects, int64_t time_ps) {
+  size_t low = 0;
+  for (size_t high = suspects->count; low < high;) {
+    const size_t middle = low + (high - low) / 2;
+    if (suspects->items[middle].end_ps <= time_ps) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+static void testify(Suspect *suspect, const Event *event, Verdict verdict) {
+  const int64_t end_ps = event->start_ps + event->duration_ps;
+  if (verdict.cause == CAUSE_LAUNCH && event->start_ps >= suspect->start_ps &&
+      event->start_ps < min_int(suspect->end_ps, suspect->dispatch_ps)) {
+    suspect->dispatch = verdict.evidence;
+    suspect->dispatch_ps = event->start_ps;
+  }
+  const int64_t overlap_ps =
+      min_int(end_ps, suspect->end_ps) - max_int(event->start_ps, suspect->start_ps);
+  if (overlap_ps > (suspect->end_ps - suspect->start_ps) / 2 &&
+      event->duration_ps < suspect->witness_ps && wants_witness(suspect) &&
+      ends_in_time(end_ps, suspect->start_ps, suspect->end_ps)) {
+    suspect->witness = verdict;
+    suspect->witness_ps = event->duration_ps;
+  }
+}
+
+// An event speaks only for the gaps at its two ends: one that spans many explains none of them.
+static void hear(Suspects *suspects, const Event *event, Verdict verdict) {
+  const size_t first = count_ended(suspects, event->start_ps);
+  if (first == suspects->count) return;
+  testify(&suspects->items[first], event, verdict);
+  const int64_t end_ps = event->start_ps + event->duration_ps;
+  if (end_ps < suspects->items[first].end_ps) return;
+  const size_t ended = count_ended(suspects, end_ps);
+  if (ended > 0) testify(&suspects->items[ended - 1], event, verdict);
+  if (ended < suspects->count) testify(&suspects->items[ended], event, verdict);
+}
+
+static bool hear_event(Inquiry *inquiry, const Event *event, Verdict verdict) {
+  if (verdict.cause < CAUSE_LAUNCH) {
+    const HostWait wait = {event->start_ps, event->start_ps + event->duration_ps, verdict.evidence};
+    return array_push(&inquiry->waits.by_cause[verdict.cause], wait);
+  }
+  if (verdict.cause == CAUSE_LAUNCH ||
+      (verdict.cause == CAUSE_HOST && event->duration_ps > inquiry->shortest_ps / 2)) {
+    for (size_t i = 0; i < inquiry->device_count; i++) hear(&inquiry->by_device[i], event, verdict);
+  }
+  return true;
+}
+
+static bool hear_plane(Inquiry *inquiry, const Plane *plane, Error *err) {
+  static const char *const names[] = {"step_num"};
+  uint8_t *causes = alloc_zeroed(plane->type_count, 1);  // 1 + the Cause, or 0 until it is needed.
+  StatPicker picker = {0};
+  Scan scan = {0};
+  bool ok =
+      causes ? stat_picker_init(&picker, plane, names, COUNT_OF(names), err) : fail_no_memory(err);
+  for (size_t i = 0; ok && !scan.failed && i < plane->line_count; i++) {
+    if (line_is_derived(&plane->lines[i]) || is_background_thread(&plane->lines[i])) continue;
+    scan_line(&scan, &plane->lines[i], picker.known ? &picker : NULL, err);
+    while (ok && scan_next(&scan)) {
+      const Event *event = &scan.event;
+      const bool is_marker = picker.known && scan.stats[0].kind != STAT_ABSENT;
+      if (event->duration_ps <= 0 || event->occurrences != NO_INT || is_marker) continue;
+      const Text name = plane->types[event->type].name;
+      if (!causes[event->type]) causes[event->type] = (uint8_t)(1 + cause_of_host_event(name));
+      ok = hear_event(inquiry, event, (Verdict){causes[event->type] - 1, name}) ||
+           fail_no_memory(err);
+    }
+  }
+  ok = scan_finish(&scan) && ok;
+  stat_picker_free(&picker);
+  free(causes);
+  return ok;
+}
+
+static Verdict judge(const Suspect *suspect, const HostWaits *waits) {
+  const Verdict filling = host_waits_filling(waits, suspect->start_ps, suspect->end_ps);
+  if (filling.cause != CAUSE_UNKNOWN) return filling;
+  // Old profiles name a launch call after its kernel, which no rule would recognise.
+  const Text call =
+      suspect->launch ? suspect->launch->line->plane->types[suspect->launch->type].name : NO_TEXT;
+  if (suspect->witness.cause == CAUSE_HOST && !text_equal(suspect->witness.evidence, call)) {
+    return suspect->witness;
+  }
+  // Launching takes its time anyway; it shows only because the host had let the queue run dry.
+  const HostWait *sync = host_sync_before(waits, suspect->start_ps, suspect->end_ps);
+  if (sync) return (Verdict){CAUSE_SYNC, sync->name};
+  if (suspect->witness.cause == CAUSE_LAUNCH) return suspect->witness;
+  if (suspect->launch) return (Verdict){CAUSE_LAUNCH, call};
+  return (Verdict){suspect->dispatch.data ? CAUSE_LAUNCH : CAUSE_UNKNOWN, suspect->dispatch};
+}
+
+static bool inquire(Inquiry *inquiry, Profile *profile, Error *err) {
+  if (!planes_load(profile, PLANES_OF(PLANE_HOST), err)) return false;
+  for (size_t i = 0; i < profile->plane_count; i++) {
+    const Plane *plane = &profile->planes[i];
+    if (plane->kind == PLANE_HOST && !hear_plane(inquiry, plane, err)) return false;
+  }
+  host_waits_merge(&inquiry->waits);
+  for (size_t i = 0; i < inquiry->device_count; i++) {
+    if (!interrupt_check(err)) return false;
+    for (size_t k = 0; k < inquiry->by_device[i].count; k++) {
+      const Suspect *suspect = &inquiry->by_device[i].items[k];
+      const Verdict verdict = judge(suspect, &inquiry->waits);
+      inquiry->idle->gaps.items[suspect->row].cause = cause_name(verdict.cause);
+      inquiry->idle->gaps.items[suspect->row].evidence = verdict.evidence;
+    }
+  }
+  return true;
+}
+
+static bool list_gaps(Inquiry *inquiry, Profile *profile, const DeviceTimes *times, Error *err) {
+  for (size_t i = 0; i < times->devices.count; i++) {
+    const DeviceTime *device = &times->devices.items[i];
+    if (times->activity->devices.items[i].plane->kind == PLANE_GPU) {
+      inquiry->launches = launches_of(profile, err);
+      if (!inquiry->launches) return false;
+    }
+    for (size_t k = 0; k < device->gaps.count; k++) {
+      if (!list_gap(inquiry, device->device, &device->gaps.items[k], &inquiry->by_device[i])) {
+        return fail_no_memory(err);
+      }
+    }
+  }
+  return true;
+}
+
+static bool add_up(Idle *idle, Error *err) {
+  Interner keys = {0};
+  bool ok = true;
+  for (size_t i = 0; ok && i < idle->gaps.count; i++) {
+    const IdleGap *gap = &idle->gaps.items[i];
+    // These names are each kept in one place, so their addresses tell them apart.
+    const char *const key[] = {gap->device.data, gap->cause, gap->evidence.data};
+    const uint32_t index = interner_add(&keys, KEY_OF(key));
+    ok = index != NO_INDEX && (index < idle->totals.count ||
+                               array_push(&idle->totals, (IdleTotal){gap->device, gap->cause,
+                                                                     .evidence = gap->evidence}));
+    if (!ok) break;
+    IdleTotal *total = &idle->totals.items[index];
+    total->gaps += gap->gaps;
+    total->duration_ps += gap->duration_ps;
+    total->longest_ps = max_int(total->longest_ps, gap->duration_ps / gap->gaps);
+  }
+  interner_free(&keys);
+  return ok || fail_no_memory(err);
+}
+
+static bool build(Profile *profile, void *fact, Error *err) {
+  const DeviceTimes *times = device_times_of(profile, err);
+  if (!times) return false;
+  Inquiry inquiry = {.idle = fact,
+                     .by_device = alloc_zeroed(times->devices.count, sizeof(Suspects)),
+                     .device_count = times->devices.count,
+                     .shortest_ps = INT64_MAX};
+  if (!inquiry.by_device) return fail_no_memory(err);
+  const bool ok = list_gaps(&inquiry, profile, times, err) &&
+                  (!inquiry.any_suspect || inquire(&inquiry, profile, err)) && add_up(fact, err);
+  for (size_t i = 0; i < inquiry.device_count; i++) array_free(&inquiry.by_device[i]);
+  free(inquiry.by_device);
+  host_waits_free(&inquiry.waits);
+  return ok;
+}
+
+static void destroy(void *fact) {
+  Idle *idle = fact;
+  array_free(&idle->gaps);
+  array_free(&idle->totals);
+}
+
+const Idle *idle_of(Profile *profile, Error *err) {
+  static const FactKind kind = {sizeof(Idle), build, destroy};
+  return fact_get(profile, &kind, err);
+}
