@@ -44,7 +44,7 @@ size_t parallel_width(void) {
 static void work(Worker *worker) {
   Loop *loop = worker->loop;
   for (size_t index; (index = atomic_fetch_add(&loop->next, 1)) < loop->count;) {
-    if (interrupt_check(&worker->error) && loop->task(loop->context, index, &worker->error)) {
+    if (loop->task(loop->context, index, &worker->error) && interrupt_check(&worker->error)) {
       continue;
     }
     // Lower indexes are already taken, and run to their end.

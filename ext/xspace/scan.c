@@ -4,7 +4,7 @@
 #include "xspace/fields.h"
 #include "xspace/profile.h"
 
-enum { CHUNKS_PER_PIECE = 16 };
+enum { CHUNKS_PER_PIECE = 8 };
 
 bool line_split(const Line *line, Pieces *pieces, Error *err) {
   for (uint32_t first = 0; first < line->chunk_count; first += CHUNKS_PER_PIECE) {

@@ -13,6 +13,7 @@ SELECT
   max(peak_hbm_gbps) AS peak_hbm_gbps,
   max(peak_sram_read_gbps) AS peak_sram_read_gbps,
   max(peak_sram_write_gbps) AS peak_sram_write_gbps,
+  max(iif(platform = 'GPU', peak_sram_write_gbps, 0.0)) AS peak_shared_gbps,
   max(peak_cmem_read_gbps) AS peak_cmem_read_gbps,
   max(peak_cmem_write_gbps) AS peak_cmem_write_gbps,
   max(peak_vmem_read_gbps) AS peak_vmem_read_gbps,

@@ -1,0 +1,75 @@
+#include "base/pipeline.h"
+
+#include <stdatomic.h>
+
+#include "base/array.h"
+#include "base/interrupt.h"
+#include "base/os_thread.h"
+#include "base/parallel.h"
+
+enum { SLOTS_PER_THREAD = 2, SLOT_WAIT_US = 30 };
+
+typedef struct Ring {
+  const Pipeline *pipeline;
+  char *slots;
+  atomic_size_t *prepared;  // By slot: 1 + the index that it holds.
+  size_t size;
+  atomic_size_t finished;
+  atomic_bool finishing;
+  atomic_bool failed;
+} Ring;
+
+static void *slot_at(const Ring *ring, size_t index) {
+  return ring->slots + index % ring->size * ring->pipeline->slot_size;
+}
+
+static bool next_is_prepared(Ring *ring) {
+  const size_t next = atomic_load(&ring->finished);
+  return atomic_load(&ring->prepared[next % ring->size]) == next + 1;
+}
+
+// No thread waits for its turn: whichever finds the next item prepared finishes it.
+static bool finish_prepared(Ring *ring, Error *err) {
+  const Pipeline *pipeline = ring->pipeline;
+  while (next_is_prepared(ring) && !atomic_exchange(&ring->finishing, true)) {
+    for (; next_is_prepared(ring); atomic_fetch_add(&ring->finished, 1)) {
+      void *slot = slot_at(ring, atomic_load(&ring->finished));
+      if (!pipeline->finish(pipeline->context, slot, err)) return false;
+    }
+    atomic_store(&ring->finishing, false);
+  }
+  return true;
+}
+
+static bool run_item(Ring *ring, size_t index, Error *err) {
+  while (index >= atomic_load(&ring->finished) + ring->size) {
+    if (atomic_load(&ring->failed)) return true;  // The item that failed reports it.
+    if (!interrupt_check(err)) return false;
+    thread_sleep_us(SLOT_WAIT_US);
+  }
+  const Pipeline *pipeline = ring->pipeline;
+  if (!pipeline->prepare(pipeline->context, index, slot_at(ring, index), err)) return false;
+  atomic_store(&ring->prepared[index % ring->size], index + 1);
+  return finish_prepared(ring, err);
+}
+
+static bool run_or_fail(void *context, size_t index, Error *err) {
+  Ring *ring = context;
+  if (run_item(ring, index, err)) return true;
+  atomic_store(&ring->failed, true);
+  return false;
+}
+
+bool pipeline_run(const Pipeline *pipeline, Error *err) {
+  const size_t wanted = SLOTS_PER_THREAD * parallel_width();
+  Ring ring = {.pipeline = pipeline, .size = pipeline->count < wanted ? pipeline->count : wanted};
+  ring.slots = alloc_zeroed(ring.size, pipeline->slot_size);
+  ring.prepared = alloc_zeroed(ring.size, sizeof *ring.prepared);
+  const bool ok = ring.slots && ring.prepared
+                      ? parallel_for(pipeline->count, run_or_fail, &ring, err)
+                      : fail_no_memory(err);
+  for (size_t i = 0; ring.slots && i < ring.size; i++) pipeline->free_slot(slot_at(&ring, i));
+  free(ring.slots);
+  free(ring.prepared);
+  return ok;
+}

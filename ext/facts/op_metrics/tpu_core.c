@@ -1,0 +1,168 @@
+#include "facts/op_metrics/tpu_core.h"
+
+#include "base/parallel.h"
+
+// XProf's extent covers the op lines and the steps, on the device's clock. But it first derives a
+// "Framework Ops" line from every event that has a `tf_op`, and that one is on the host's clock.
+typedef struct Cover {
+  int64_t first_ps;
+  int64_t last_ps;
+} Cover;
+
+static const Cover nothing = {INT64_MAX, INT64_MIN};
+
+static void widen(Cover *cover, int64_t start_ps, int64_t duration_ps) {
+  cover->first_ps = min_int(cover->first_ps, start_ps);
+  cover->last_ps = max_int(cover->last_ps, start_ps + duration_ps);
+}
+
+static Cover joined(Cover a, Cover b) {
+  return (Cover){min_int(a.first_ps, b.first_ps), max_int(a.last_ps, b.last_ps)};
+}
+
+typedef struct Meter {
+  TpuCore *core;
+  bool *has_tf_op;      // By type.
+  uint32_t *positions;  // By type: 1 + the place of its latest sum.
+  size_t line_start;    // The first sum of the current line.
+  Cover ops;
+  Cover framework_ops;
+
+  // For the other lines.
+  StatPicker picker;
+  Pieces pieces;
+  Cover *piece_covers;
+} Meter;
+
+static void start_line(void *context) {
+  Meter *meter = context;
+  TpuCore *core = meter->core;
+  while (core->sums.count > meter->line_start) {
+    meter->positions[core->sums.items[--core->sums.count].type] = 0;
+  }
+}
+
+static bool count_event(void *context, const TpuEvent *event, Error *err) {
+  Meter *meter = context;
+  TpuCore *core = meter->core;
+  widen(&meter->ops, event->device_start_ps, event->times.time_ps);
+  const bool has_tf_op = event->has_tf_op < 0 ? meter->has_tf_op[event->type] : event->has_tf_op;
+  if (has_tf_op && !event->is_async)
+    widen(&meter->framework_ops, event->start_ps, event->duration_ps);
+
+  uint32_t *position = &meter->positions[event->type];
+  if (*position > meter->line_start) {
+    op_times_add(&core->sums.items[*position - 1].times, &event->times);
+    return true;
+  }
+  const TypeSum sum = {event->type, event->times, event->has_offload, event->offload};
+  if (!array_push(&core->sums, sum)) return fail_no_memory(err);
+  *position = (uint32_t)core->sums.count;
+  return true;
+}
+
+enum { TF_OP, ASYNC, DEVICE_OFFSET, DEVICE_DURATION, STAT_COUNT };
+
+static const char *const stat_names[STAT_COUNT] = {"tf_op", "_a", "device_offset_ps",
+                                                   "device_duration_ps"};
+
+static bool cover_framework_ops(void *context, size_t index, Error *err) {
+  const Meter *meter = context;
+  Cover cover = nothing;
+  Scan scan = {0};
+  scan_piece(&scan, meter->pieces.items[index], &meter->picker, err);
+  while (scan_next(&scan)) {
+    const Stat *own = &scan.stats[TF_OP];
+    const bool has_tf_op = own->kind ? stat_text(own).size > 0 : meter->has_tf_op[scan.event.type];
+    if (has_tf_op && !stat_integer(&scan.stats[ASYNC])) {
+      widen(&cover, scan.event.start_ps, scan.event.duration_ps);
+    }
+  }
+  meter->piece_covers[index] = cover;
+  return scan_finish(&scan);
+}
+
+static bool cover_other_lines(Meter *meter, Error *err) {
+  const Plane *plane = meter->core->plane;
+  for (size_t i = 0; plane_has_stat_name(plane, "tf_op") && i < plane->line_count; i++) {
+    const Line *line = &plane->lines[i];
+    if (!is_tpu_op_line(line) && !line_split(line, &meter->pieces, err)) return false;
+  }
+  meter->piece_covers = alloc_zeroed(meter->pieces.count, sizeof(Cover));
+  if (!meter->piece_covers) return fail_no_memory(err);
+  if (!parallel_for(meter->pieces.count, cover_framework_ops, meter, err)) return false;
+  for (size_t i = 0; i < meter->pieces.count; i++) {
+    meter->framework_ops = joined(meter->framework_ops, meter->piece_covers[i]);
+  }
+  return true;
+}
+
+static bool cover_stored_steps(const Plane *plane, Cover *cover, Error *err) {
+  const Line *line = plane_line(plane, "Steps");
+  if (!line) return true;
+  StatPicker picker;
+  if (!stat_picker_init(&picker, plane, stat_names, STAT_COUNT, err)) return false;
+  Scan scan = {0};
+  scan_line(&scan, line, &picker, err);
+  while (scan_next(&scan)) {
+    const Stat *offset = &scan.stats[DEVICE_OFFSET];
+    const Stat *duration = &scan.stats[DEVICE_DURATION];
+    if (offset->kind && duration->kind)
+      widen(cover, stat_integer(offset), stat_integer(duration));
+    else
+      widen(cover, scan.event.start_ps, scan.event.duration_ps);
+  }
+  stat_picker_free(&picker);
+  return scan_finish(&scan);
+}
+
+// Grouping drops some steps, and a file that was grouped before gets no derived line. Grouping is
+// costly, so it is consulted only where it can change the result.
+static bool find_extent(const Meter *meter, Error *err) {
+  const Plane *plane = meter->core->plane;
+  Cover cover = joined(meter->ops, meter->framework_ops);
+  Cover with_steps = cover;
+  if (!cover_stored_steps(plane, &with_steps, err)) return false;
+  if (with_steps.first_ps != cover.first_ps || with_steps.last_ps != cover.last_ps ||
+      plane_has_stat_name(plane, "group_id")) {
+    const Groups *groups = groups_of(plane->profile, err);
+    if (!groups) return false;
+    if (groups->stored) cover = meter->ops;
+    const StepEvents *steps = plane_steps(groups, plane);
+    for (size_t i = 0; i < steps->count; i++) {
+      widen(&cover, steps->items[i].device_start_ps, steps->items[i].device_duration_ps);
+    }
+  }
+  meter->core->extent_ps = cover.first_ps < cover.last_ps ? cover.last_ps - cover.first_ps : 0;
+  return true;
+}
+
+static bool measure(Meter *meter, Error *err) {
+  const Plane *plane = meter->core->plane;
+  if (!stat_picker_init(&meter->picker, plane, stat_names, ASYNC + 1, err)) return false;
+  for (size_t i = 0; i < plane->type_count; i++) {
+    Stat stats[STAT_COUNT];
+    stat_pick(&meter->picker, plane->types[i].stats, stats);
+    meter->has_tf_op[i] = stat_text(&stats[TF_OP]).size > 0;
+  }
+  const TpuVisitor visitor = {meter, count_event, start_line, NULL};
+  for (size_t i = 0; i < plane->line_count; i++) {
+    meter->line_start = meter->core->sums.count;
+    const Line *line = &plane->lines[i];
+    if (is_tpu_op_line(line) && !tpu_events_visit(line, &visitor, err)) return false;
+  }
+  return cover_other_lines(meter, err) && find_extent(meter, err);
+}
+
+bool tpu_core_measure(TpuCore *core, Error *err) {
+  Meter meter = {.core = core, .ops = nothing, .framework_ops = nothing};
+  meter.has_tf_op = alloc_zeroed(core->plane->type_count, sizeof *meter.has_tf_op);
+  meter.positions = alloc_zeroed(core->plane->type_count, sizeof *meter.positions);
+  const bool ok = meter.has_tf_op && meter.positions ? measure(&meter, err) : fail_no_memory(err);
+  free(meter.has_tf_op);
+  free(meter.positions);
+  free(meter.piece_covers);
+  array_free(&meter.pieces);
+  stat_picker_free(&meter.picker);
+  return ok;
+}

@@ -1,0 +1,20 @@
+// One TensorCore's op times, summed by event type, and the stretch of time that XProf gives it.
+#pragma once
+
+#include "facts/op_metrics/tpu_events.h"
+
+typedef struct TypeSum {
+  uint32_t type;
+  OpTimes times;
+  bool has_offload;  // Of its first event: XProf keeps the SparseCore ops of that one only.
+  Offload offload;
+} TypeSum;
+
+typedef struct TpuCore {
+  const Plane *plane;
+  ARRAY(TypeSum) sums;  // For each op line, in the order of their first events.
+  int64_t extent_ps;
+} TpuCore;
+
+// Fills a core of which only the plane, loaded, is set. The caller frees `sums`.
+bool tpu_core_measure(TpuCore *core, Error *err);

@@ -1,0 +1,40 @@
+-- XProf's device op records, merged over hosts: one row per run, op and launching op.
+--
+-- The rows are narrow, since they get sorted. `host` and `record` lead to the op's texts in
+-- xprof_fact_op_records: with one min() in a query, SQLite takes bare columns from that row.
+CREATE TEMP VIEW xprof__op_records AS
+SELECT
+  run,
+  program_id,
+  name,
+  parent_program_id,
+  parent_name,
+  min(host) AS host,
+  record,
+  category,
+  sum(occurrences) AS occurrences,
+  sum(time_ps) AS time_ps,
+  sum(self_ps) AS self_ps,
+  sum(dma_stall_ps) AS dma_stall_ps,
+  total(energy_j) AS energy_j,
+  total(flops) AS flops,
+  total(model_flops) AS model_flops,
+  total(bytes) AS bytes,
+  iif(sum(has_breakdown), total(hbm_bytes), total(bytes)) AS hbm_bytes,
+  total(cmem_read_bytes) AS cmem_read_bytes,
+  total(cmem_write_bytes) AS cmem_write_bytes,
+  total(vmem_read_bytes) AS vmem_read_bytes,
+  total(vmem_write_bytes) AS vmem_write_bytes
+FROM xprof_fact_op_records
+GROUP BY name, program_id, parent_name, parent_program_id, run;
+
+-- The time that a run's device ops are shares of, and the peaks of its devices: one row per run
+-- with devices.
+CREATE TEMP VIEW xprof__op_totals AS
+SELECT t.total_ps, t.op_ps, t.normalized_op_ps, h.*
+FROM (
+  SELECT run, sum(total_ps) AS total_ps, sum(op_ps) AS op_ps, sum(normalized_op_ps) AS normalized_op_ps
+  FROM xprof_fact_op_totals
+  GROUP BY run
+) AS t
+JOIN xprof__hardware AS h ON h.run = t.run;
