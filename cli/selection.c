@@ -45,34 +45,45 @@ static bool is_column_option(const Relation *relation, const Setting *setting) {
          (setting_is(setting, TEXT_OF("host")) && relation_column(relation, setting->name).data);
 }
 
-// A view's column has no type to convert to, so a value is tried as all that it could be.
-static void add_readings(Buffer *sql, Text column, const char *value) {
+// A module goes by its name, by its program's id, or by both as in XProf: "jit_step(7)".
+static bool add_module_match(Buffer *sql, const char *value) {
   const Text text = text_from(value);
-  const bool is_name = text_is(column, "run") || text_is(column, "host");
-  int64_t integer = 0;
+  const size_t open = text_ends_with(text, ")") ? text_find_last_char(text, '(') : NOT_FOUND;
+  const Text id = open == NOT_FOUND ? text : text_skip(text_head(text, text.size - 1), open + 1);
+  if (!text_to_uint(id, &(uint64_t){0})) return false;
+  sql_add(sql, "program_id = '%.*s'", TEXT_ARGS(id));
+  if (open != NOT_FOUND) sql_add(sql, " AND module IN (%Q, %.*Q)", value, (int)open, value);
+  return true;
+}
+
+// A view's column has no type to convert to, so a value is tried as all that it could be.
+static void add_match(Buffer *sql, const Relation *relation, const Setting *setting) {
+  const Text column = relation_column(relation, setting->name);
+  const Text value = text_from(setting->value);
+  if (text_is(column, "module") && relation_column(relation, TEXT_OF("program_id")).data &&
+      add_module_match(sql, setting->value))
+    return;
+  const bool is_name = text_is(column, "run") || text_is(column, "host") || text_is(column, "program_id");
+  int64_t integer = text_is(value, "true");
   double real = 0;
-  sql_add(sql, "%Q", value);
-  if (is_name) return;
-  if (text_is(text, "true") || text_is(text, "false")) {
-    sql_add(sql, ", %d", text_is(text, "true"));
-  } else if (text_to_int(text, &integer)) {
-    sql_add(sql, ", %lld", (long long)integer);
-  } else if (text_to_real(text, &real) && isfinite(real)) {
-    buffer_add_string(sql, ", ");
-    buffer_add_real(sql, real, 0);
-  }
+  sql_add(sql, "\"%.*w\" ", TEXT_ARGS(column));
+  if (!is_name && (integer || text_is(value, "false") || text_to_int(value, &integer)))
+    sql_add(sql, "IN (%Q, %lld)", setting->value, (long long)integer);
+  else if (!is_name && text_to_real(value, &real) && isfinite(real))
+    sql_add(sql, "IN (%Q, CAST(%Q AS REAL))", setting->value, setting->value);
+  else
+    sql_add(sql, "= %Q", setting->value);
 }
 
 // Adds one condition for all settings of the same name, when it reaches the first of them.
-static void add_condition(Buffer *sql, Text column, const Arguments *arguments, size_t index) {
+static void add_condition(Buffer *sql, const Relation *relation, const Arguments *arguments, size_t index) {
   const Setting *settings = arguments->settings.items;
   for (size_t i = 0; i < index; i++)
-    if (setting_is(&settings[i], column)) return;
-  buffer_printf(sql, " AND \"%.*s\" IN (", TEXT_ARGS(column));
+    if (setting_is(&settings[i], settings[index].name)) return;
   for (size_t i = index; i < arguments->settings.count; i++) {
-    if (!setting_is(&settings[i], column)) continue;
-    if (i > index) buffer_add_string(sql, ", ");
-    add_readings(sql, column, settings[i].value);
+    if (!setting_is(&settings[i], settings[index].name)) continue;
+    buffer_add_string(sql, i == index ? " AND (" : " OR ");
+    add_match(sql, relation, &settings[i]);
   }
   buffer_add_char(sql, ')');
 }
@@ -84,9 +95,8 @@ bool add_conditions(Buffer *sql, const Relation *relation, const Arguments *argu
     const Setting *setting = &arguments->settings.items[i];
     if (setting_is(setting, TEXT_OF("where"))) buffer_printf(sql, " AND (%s\n)", setting->value);
     if (!is_column_option(relation, setting)) continue;
-    const Text column = relation_column(relation, setting->name);
-    if (!column.data) return fail_no_column(relation, setting->name, options, err);
-    add_condition(sql, column, arguments, i);
+    if (!relation_column(relation, setting->name).data) return fail_no_column(relation, setting->name, options, err);
+    add_condition(sql, relation, arguments, i);
   }
   return true;
 }
@@ -95,14 +105,12 @@ bool add_conditions(Buffer *sql, const Relation *relation, const Arguments *argu
 static bool find_miss(Database *database, const Relation *relation, const Setting *setting,
                       Error *miss, Error *err) {
   const Text column = relation_column(relation, setting->name);
-  Buffer readings = {0};
-  add_readings(&readings, column, setting->value);
+  Buffer match = {0};
+  add_match(&match, relation, setting);
   sqlite3_stmt *values = database_prepare(
-      database, err,
-      "SELECT value, value IN (%s) FROM (SELECT DISTINCT \"%.*w\" AS value FROM %.*s)"
-      " WHERE value IS NOT NULL",
-      buffer_text(&readings).data, TEXT_ARGS(column), TEXT_ARGS(relation->name));
-  buffer_free(&readings);
+      database, err, "SELECT \"%.*w\", max(%s) FROM %.*s GROUP BY 1 HAVING \"%.*w\" NOTNULL",
+      TEXT_ARGS(column), buffer_text(&match).data, TEXT_ARGS(relation->name), TEXT_ARGS(column));
+  buffer_free(&match);
 
   Buffer list = {0};
   Suggestion suggestion = {.typed = text_from(setting->value)};

@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "base/map.h"
 #include "export/schema.h"
 #include "messages.h"
 #include "os.h"
@@ -27,7 +28,9 @@ typedef struct TableCopy {
   sqlite3_stmt *rows;
   sqlite3_stmt *insert;
   Role *roles;      // One for each column.
-  int host_column;  // -1 if rows are not filtered by host.
+  int host_column;  // -1 if there is none, as for the next.
+  int program_column;
+  Interner known_programs;  // Those that an earlier host of the run brought.
 } TableCopy;
 
 static bool prepare_insert(TableCopy *copy, Error *err) {
@@ -41,7 +44,8 @@ static bool prepare_insert(TableCopy *copy, Error *err) {
     sql_add(&sql, "%s\"%w\"", i ? ", " : "(", column);
     if (!column) continue;
     if (strcmp(column, "run") == 0) copy->roles[i] = RUN_NAME;
-    if (strcmp(column, "host") == 0 && copy->run->hosts) copy->host_column = i;
+    if (strcmp(column, "host") == 0) copy->host_column = i;
+if (strcmp(column, "program_id") == 0) copy->program_column = i;
     if (export_column_is_id(copy->table, column)) copy->roles[i] = ID;
   }
   for (int i = 0; i < count; i++) buffer_add_string(&sql, i ? ", ?" : ") VALUES (?");
@@ -53,15 +57,29 @@ static bool prepare_insert(TableCopy *copy, Error *err) {
   return copy->insert;
 }
 
-static bool is_wanted(const TableCopy *copy) {
-  if (copy->host_column < 0) return true;
-  const Text host = sql_text(copy->rows, copy->host_column);
-  const OpenOptions *options = copy->run->hosts;
-  for (size_t i = 0; i < options->hosts.count; i++)
-    if (!host.data || text_is(host, options->hosts.items[i]) ||
-        sqlite3_strglob(options->hosts.items[i], host.data) == 0)
-      return true;
+// A table without hosts describes programs, which every host that ran them brings along.
+static bool list_known_programs(TableCopy *copy, Error *err) {
+  if (copy->host_column >= 0 || copy->program_column < 0) return true;
+  sqlite3_stmt *ids = sql_prepare(copy->run->to, err, "SELECT DISTINCT program_id FROM \"%w\" WHERE run = %Q", copy->table, copy->run->name);
+  while (ids && !err->code && sql_step(ids, err))
+    if (interner_add(&copy->known_programs, sql_text(ids, 0)) == NO_INDEX) (void)fail_no_memory(err);
+  return sql_finish(ids, err);
+}
+
+static bool is_among_hosts(Text host, const OpenOptions *options) {
+  for (size_t i = 0; i < options->hosts.count; i++) {
+    const char *wanted = options->hosts.items[i];
+    if (text_is(host, wanted) || sqlite3_strglob(wanted, host.data) == 0) return true;
+  }
   return false;
+}
+
+static bool is_wanted(const TableCopy *copy) {
+  if (copy->known_programs.keys.count)
+    return interner_find(&copy->known_programs, sql_text(copy->rows, copy->program_column)) == NO_INDEX;
+  const bool is_filtered = copy->run->hosts && copy->host_column >= 0;
+  const Text host = is_filtered ? sql_text(copy->rows, copy->host_column) : NO_TEXT;
+  return !host.data || is_among_hosts(host, copy->run->hosts);
 }
 
 static int bind_column(TableCopy *copy, int column) {
@@ -100,16 +118,17 @@ static bool copy_rows(TableCopy *copy, Error *err) {
 }
 
 bool copy_table(RunCopy *copy, const char *table, Error *err) {
-  TableCopy table_copy = {.run = copy, .table = table, .host_column = -1};
+  TableCopy table_copy = {.run = copy, .table = table, .host_column = -1, .program_column = -1};
   table_copy.rows =
       sql_prepare(copy->from, err, "SELECT * FROM \"%w\" WHERE run = %Q", table, copy->run);
   if (!table_copy.rows) return fail_to_read(copy, err);
   being_read = copy->from;
   const bool ok = export_extend_table(copy->to, table, table_copy.rows, err) &&
-                  prepare_insert(&table_copy, err) && copy_rows(&table_copy, err);
+                  prepare_insert(&table_copy, err) && list_known_programs(&table_copy, err) && copy_rows(&table_copy, err);
   being_read = NULL;
   sqlite3_finalize(table_copy.rows);
   sqlite3_finalize(table_copy.insert);
   free(table_copy.roles);
+interner_free(&table_copy.known_programs);
   return ok;
 }

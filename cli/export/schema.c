@@ -4,9 +4,14 @@
 #include "relation.h"
 #include "tables/views/views.h"
 
+// The facts, and the few other small tables that views read.
 static bool is_always_exported(Text name) {
-  return text_starts_with(name, "xprof_fact_") || text_is(name, "xprof_runs") ||
-         text_is(name, "xprof_hosts") || text_is(name, "xprof_diagnostics");
+  static const char *const others[] = {
+      "xprof_runs", "xprof_hosts", "xprof_diagnostics", "xprof_hlo_modules", "xprof_hlo_allocations", "xprof_hlo_buffers", "xprof_hlo_heap",
+  };
+  for (size_t i = 0; i < COUNT_OF(others); i++)
+    if (text_is(name, others[i])) return true;
+  return text_starts_with(name, "xprof_fact_");
 }
 
 static bool has_rows_by_run(const Table *table) {

@@ -62,18 +62,28 @@ static void show_named(Layout *layout, const char *names, bool dull_too) {
   }
 }
 
-// Shares out the room evenly among the columns whose cells, or names too, are wider than they are.
-static void widen(Layout *layout, size_t most, bool for_names) {
+// Shares out the room evenly among the columns whose cells are wider than they are.
+static void widen(Layout *layout, size_t most) {
   for (bool grew = true; grew;) {
     grew = false;
     for (size_t i = 0; i < layout->sheet->column_count && layout->room; i++) {
       const SheetColumn *column = &layout->sheet->columns[i];
-      const size_t wanted = smaller(most, for_names ? full_width(column) : column->width);
+      const size_t wanted = smaller(most, column->width);
       if (!layout->widths[i] || layout->widths[i] >= wanted) continue;
       layout->widths[i]++;
       layout->room--;
       grew = true;
     }
+  }
+}
+
+static void unbreak_names(Layout *layout) {
+  for (size_t i = 0; i < layout->sheet->column_count; i++) {
+    const size_t width = layout->sheet->columns[i].name.width;
+    const size_t now = layout->widths[i];
+    if (!now || width <= now || width - now > layout->room) continue;
+    layout->widths[i] = width;
+    layout->room -= width - now;
   }
 }
 
@@ -99,15 +109,16 @@ size_t layout_columns(const Sheet *sheet, const RowStyle *style, size_t *widths)
   if (style->main_columns && total_width(sheet, comfortable_width) > layout.room) {
     show_named(&layout, "run,host,device", false);
     show_named(&layout, style->main_columns, true);
-    widen(&layout, COMFORTABLE_TEXT, false);
+    widen(&layout, COMFORTABLE_TEXT);
     show_all_that_fit(&layout, false);
-    widen(&layout, COMFORTABLE_TEXT, false);
+    widen(&layout, COMFORTABLE_TEXT);
   } else {
     show_all_that_fit(&layout, false);
   }
   show_all_that_fit(&layout, true);
-  widen(&layout, COMFORTABLE_TEXT, true);
-  widen(&layout, SIZE_MAX, true);
+  widen(&layout, COMFORTABLE_TEXT);
+unbreak_names(&layout);
+  widen(&layout, SIZE_MAX);
 
   size_t left_out = 0;
   for (size_t i = 0; i < sheet->column_count; i++) left_out += !widths[i];
