@@ -41,7 +41,7 @@ static bool use_whole_export(Database *database, const char *path, const OpenOpt
 // export.
 static bool gather(Database *database, const char *const *paths, size_t count,
                    const OpenOptions *options, bool events, Error *err) {
-  Writer writer = {.open = options, .events = events, .keeps_both = true, .omits_views = true};
+  Writer writer = {.open = options, .events = events, .keeps_both = true};
   bool ok = writer_start(&writer, NULL, err);
   for (size_t i = 0; ok && i < count; i++) ok = writer_add(&writer, paths[i], err);
   ok = ok && writer_commit(&writer, err);

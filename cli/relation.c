@@ -14,18 +14,22 @@ static Views all_views(void) {
   return views;
 }
 
+bool table_find(Text name, Relation *relation) {
+  for (const Table *const *table = all_tables; *table; table++) {
+    *relation = (Relation){.name = text_from((*table)->name), .table = *table};
+    if (same_when_folded(without_prefix(relation->name), without_prefix(name))) return true;
+  }
+  return false;
+}
+
 bool relation_find(Text name, Relation *relation) {
-  const Text wanted = without_prefix(name);
   *relation = (Relation){0};
   Views views = all_views();
   for (size_t i = 0; !relation->name.data && i < views.count; i++)
-    if (same_when_folded(without_prefix(views.items[i].name), wanted))
+    if (same_when_folded(without_prefix(views.items[i].name), without_prefix(name)))
       *relation = (Relation){.name = views.items[i].name, .view = views.items[i]};
   array_free(&views);
-  for (const Table *const *table = all_tables; !relation->name.data && *table; table++)
-    if (same_when_folded(without_prefix(text_from((*table)->name)), wanted))
-      *relation = (Relation){.name = text_from((*table)->name), .table = *table};
-  return relation->name.data;
+  return relation->name.data || table_find(name, relation);
 }
 
 bool relation_next_in(Text *sql, Relation *relation) {

@@ -14,6 +14,9 @@ typedef struct Relation {
 // With or without the prefix, in any case, and with '-' for '_'. A view goes before a table.
 bool relation_find(Text name, Relation *relation);
 
+// Only a table.
+bool table_find(Text name, Relation *relation);
+
 // Finds the next one that follows a FROM or a JOIN, and takes the SQL up to there off `sql`.
 bool relation_next_in(Text *sql, Relation *relation);
 

@@ -2,7 +2,6 @@
 
 #include "base/os_file.h"
 #include "command.h"
-#include "export/schema.h"
 #include "os.h"
 
 #define EXTENSION_FILE "xprof" OS_LIBRARY_SUFFIX
@@ -88,7 +87,7 @@ static bool run_on_copy(Invocation *call, Error *err) {
   char *file = NULL;
   sqlite3_file_control(db, "main", SQLITE_FCNTL_TEMPFILENAME, (void *)&file);
   if (!file) return fail(err, ERROR_UNREADABLE, "there is no folder for temporary files");
-  const bool ok = export_store_views(db, err) && sql_execute(db, err, "VACUUM INTO %Q", file) &&
+  const bool ok = sql_execute(db, err, "VACUUM INTO %Q", file) &&
                   run_shell(call, (const char *[]){"sqlite3", "-readonly", file, NULL}, err);
   os_remove(file);
   sqlite3_free(file);

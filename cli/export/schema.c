@@ -2,12 +2,13 @@
 
 #include "export/file.h"
 #include "relation.h"
-#include "tables/views/views.h"
 
 // The facts, and the few other small tables that views read.
 static bool is_always_exported(Text name) {
   static const char *const others[] = {
-      "xprof_runs", "xprof_hosts", "xprof_diagnostics", "xprof_hlo_modules", "xprof_hlo_allocations", "xprof_hlo_buffers", "xprof_hlo_heap",
+      "xprof_runs",        "xprof_hosts",           "xprof_diagnostics",
+      "xprof_hlo_modules", "xprof_hlo_allocations", "xprof_hlo_buffers",
+      "xprof_hlo_heap",
   };
   for (size_t i = 0; i < COUNT_OF(others); i++)
     if (text_is(name, others[i])) return true;
@@ -46,12 +47,11 @@ bool export_list_stored_tables(sqlite3 *db, Names *tables, Error *err) {
 }
 
 bool export_column_is_id(const char *table, const char *column) {
-  for (const Table *const *known = all_tables; *known; known++) {
-    if (strcmp((*known)->name, table) != 0) continue;
-    for (size_t i = 0; i < (*known)->column_count; i++)
-      if (strcmp((*known)->columns[i].name, column) == 0)
-        return (*known)->columns[i].storage == STORED_OFFSET;
-  }
+  Relation known;
+  if (!table_find(text_from(table), &known)) return false;
+  for (size_t i = 0; i < known.table->column_count; i++)
+    if (strcmp(known.table->columns[i].name, column) == 0)
+      return known.table->columns[i].storage == STORED_OFFSET;
   return false;
 }
 
@@ -107,33 +107,4 @@ bool export_create_tables(sqlite3 *db, bool events, Error *err) {
                            "CREATE TABLE IF NOT EXISTS " EXPORT_LOG
                            "(run TEXT PRIMARY KEY,"
                            " exported_unix_s INTEGER, version TEXT, last_id INTEGER)");
-}
-
-// Only SQLite knows whether all that a view names is there.
-static bool check_view(sqlite3 *db, const View *view, Names *broken, Error *err) {
-  Error problem = {0};
-  sqlite3_stmt *rows = sql_prepare(db, &problem, "SELECT * FROM %.*s", TEXT_ARGS(view->name));
-  if (sql_finish(rows, &problem)) return true;
-  if (problem.code == ERROR_USAGE) return names_add(broken, view->name, err);
-  *err = problem;
-  return false;
-}
-
-bool export_store_views(sqlite3 *db, Error *err) {
-  Views views = {0};
-  Names broken = {0};
-  bool ok = views_list(&views, err) && views_create_all(db, "main", err);
-  for (size_t i = 0; ok && i < views.count; i++) ok = check_view(db, &views.items[i], &broken, err);
-  for (size_t i = 0; ok && i < broken.count; i++) {
-    const char *name = broken.items[i];
-    int64_t has_alias = 0;
-    ok = sql_integer(db, &has_alias, err,
-                     "SELECT 1 FROM sqlite_master WHERE name = %Q AND sql GLOB '* FROM %q'",
-                     name + strlen(VIEW_PREFIX), name) &&
-         (!has_alias || sql_execute(db, err, "DROP VIEW %s", name + strlen(VIEW_PREFIX))) &&
-         sql_execute(db, err, "DROP VIEW %s", name);
-  }
-  names_free(&broken);
-  array_free(&views);
-  return ok;
 }

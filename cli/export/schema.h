@@ -1,4 +1,4 @@
-// The tables, indexes and views of an export. They follow from what the build has, and are only
+// The tables of an export. They follow from what the build has, and are only
 // ever added to, so that an export made by any version can be brought up to date.
 #pragma once
 
@@ -21,9 +21,3 @@ bool export_extend_table(sqlite3 *db, const char *table, sqlite3_stmt *rows, Err
 
 // Creates or extends every table that this build exports.
 bool export_create_tables(sqlite3 *db, bool events, Error *err);
-
-// Stores this build's views, but for those that need a table or function that the export lacks.
-bool export_store_views(sqlite3 *db, Error *err);
-
-// Indexes the tables for the views, and tells the planner what to expect of them.
-bool export_index_tables(sqlite3 *db, Error *err);

@@ -4,6 +4,7 @@
 #include "export/copy.h"
 #include "export/hosts.h"
 #include "export/schema.h"
+#include "export/stored_views.h"
 #include "os.h"
 
 // With room for a run's pages, the file stays open to readers until the commit.
@@ -173,7 +174,7 @@ bool writer_commit(Writer *writer, Error *err) {
   sqlite3 *db = writer->db;
   const bool ok = (!writer->merges || export_recount_hosts(db, writer->runs.items[0], err)) &&
                   (writer->omits_views || export_store_views(db, err)) &&
-                  export_index_tables(db, err) && sql_execute(db, err, "COMMIT");
+                  sql_execute(db, err, "COMMIT");
   if (ok) writer->is_new_file = false;
   return ok || fail_to_export(writer, err);
 }

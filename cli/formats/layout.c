@@ -117,7 +117,7 @@ size_t layout_columns(const Sheet *sheet, const RowStyle *style, size_t *widths)
   }
   show_all_that_fit(&layout, true);
   widen(&layout, COMFORTABLE_TEXT);
-unbreak_names(&layout);
+  unbreak_names(&layout);
   widen(&layout, SIZE_MAX);
 
   size_t left_out = 0;

@@ -5,7 +5,6 @@ CREATE TEMP VIEW xprof_tool_names_json(
   -- An array of the names.
   json
 ) AS
-SELECT
-  runs.run,
-  (SELECT json_group_array(tool) FROM (SELECT tool FROM xprof_tool_names WHERE run = runs.run))
-FROM xprof_runs AS runs;
+SELECT run, json_group_array(tool)
+FROM (SELECT run, tool FROM xprof_tool_names)
+GROUP BY run;
