@@ -133,7 +133,7 @@ static bool follow_gpu(const Groups *groups, const Plane *plane, const StatPicke
   PlaneGroups *gpu = plane_groups(groups, plane);
   Stream *streams = alloc_zeroed(plane->line_count, sizeof *streams);
   if (!streams) return fail_no_memory(err);
-  MergedScan merged = {0};
+  MergedScan merged = {.shorter_first = true};
   bool ok = true;
   for (size_t i = 0; ok && i < plane->line_count; i++) {
     streams[i].cursor = group_cursor(groups, &plane->lines[i]);

@@ -25,7 +25,7 @@ typedef struct Notable {
   uint32_t node;
   uint32_t index;
   uint32_t type;
-  Role role;
+  EventRole role;
   bool runs_single_op;  // Of an EagerExecute.
 } Notable;
 

@@ -66,20 +66,20 @@ static int64_t signed_or_unknown(const Stat *stat) {
   return stat->kind == STAT_ABSENT ? NO_INT : stat_signed(stat);
 }
 
-static int64_t root_level(Role role, const Stat *level) {
+static int64_t root_level(EventRole role, const Stat *level) {
   if (role == ROLE_PROCESS_BATCH) return 2;
   if (role == ROLE_SESSION_BATCH) return 1;
   return level->kind == STAT_ABSENT ? role == ROLE_TRACE_CONTEXT : stat_signed(level);
 }
 
-static bool is_notable(Role role, const Stat *stats) {
+static bool is_notable(EventRole role, const Stat *stats) {
   return root_level(role, &stats[ROOT_LEVEL]) > 0 || role == ROLE_EXECUTOR ||
          role == ROLE_EAGER_EXECUTE || role == ROLE_DATASET_FUNCTION ||
          stats[ITER_NUM].kind != STAT_ABSENT || stats[STEP_NUM].kind != STAT_ABSENT ||
          stats[GRAPH_TYPE].kind != STAT_ABSENT;
 }
 
-static bool add_notable(LineGraph *part, const Scan *scan, Role role, uint32_t node) {
+static bool add_notable(LineGraph *part, const Scan *scan, EventRole role, uint32_t node) {
   const Stat *stats = scan->stats;
   Notable notable = {
       .line = scan->line,
@@ -101,7 +101,7 @@ static bool add_notable(LineGraph *part, const Scan *scan, Role role, uint32_t n
 
 static bool read_event(Reader *reader, const Scan *scan) {
   const Event *event = &scan->event;
-  const Role role = reader->links.roles[event->type];
+  const EventRole role = reader->links.roles[event->type];
   const bool notable = is_notable(role, scan->stats);
   const EventLinks links = event_links(&reader->links, scan);
   Enclosing self = {event->start_ps, event->start_ps + event->duration_ps, NO_INDEX,

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "facts/timeline/groups.h"
-#include "facts/timeline/roles.h"
 
 // The id of a GPU's "Steps" line; those of the other derived lines follow it.
 #define FIRST_DERIVED_LINE 0xdeadbeefU
@@ -22,7 +21,7 @@ typedef struct LineGroups {
 } LineGroups;
 
 typedef struct PlaneGroups {
-  Roles roles;
+  EventRoles roles;
   LineGroups *lines;
   const Line *grouping_line;  // On a TPU: the steps, else the modules. Other lines follow it.
   bool groups_by_steps;
@@ -36,10 +35,6 @@ static inline PlaneGroups *plane_groups(const Groups *groups, const Plane *plane
 
 static inline LineGroups *line_groups(const Groups *groups, const Line *line) {
   return &plane_groups(groups, line->plane)->lines[line - line->plane->lines];
-}
-
-static inline bool plane_is_tpu(const Plane *plane) {
-  return plane->kind == PLANE_TPU || plane->kind == PLANE_SPARSE_CORE;
 }
 
 // regions.c: pairs the thread-pool markers of a line.

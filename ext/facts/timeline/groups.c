@@ -130,37 +130,46 @@ const StepEvents *plane_steps(const Groups *groups, const Plane *plane) {
   return plane->kind == PLANE_GPU || device->groups_by_steps ? &device->markers : &none;
 }
 
+const Line *plane_step_line(const Groups *groups, const Plane *plane) {
+  const PlaneGroups *device = plane_groups(groups, plane);
+  return device->groups_by_steps ? device->grouping_line : NULL;
+}
+
+const EventRoles *plane_roles(const Groups *groups, const Plane *plane) {
+  return &plane_groups(groups, plane)->roles;
+}
+
 const Regions *line_regions(const Groups *groups, const Line *line) {
   return &line_groups(groups, line)->regions;
 }
 
 GroupCursor group_cursor(const Groups *groups, const Line *line) {
   const PlaneGroups *plane = plane_groups(groups, line->plane);
-  const bool follows =
-      plane->reach_ps && line != plane->grouping_line && !text_is(line->name, "_counters_");
-  return (GroupCursor){groups, line, line_groups(groups, line), follows ? plane : NULL, 0};
+  const bool follows = plane->reach_ps && line != plane_step_line(groups, line->plane) &&
+                       !text_is(line->name, "_counters_");
+  return (GroupCursor){groups, line, line_groups(groups, line), follows ? plane : NULL, 0, 0};
 }
 
-// In both searches `cursor->at` is the last answer, which is usually the next one too.
+// Both searches start from their last answer, which is usually the next one too.
 static Label find_label(GroupCursor *cursor, uint32_t index) {
   const Label *labels = cursor->labels->labels.items;
   const size_t count = cursor->labels->labels.count;
   if (count == 0 || index < labels[0].first) return (Label){0, false, NO_GROUP};
-  size_t low = cursor->at;
+  size_t low = cursor->label;
   if (labels[low].first > index) low = 0;
   size_t high = low + 1 < count && labels[low + 1].first <= index ? count : low + 1;
   while (high - low > 1) {
     const size_t middle = low + (high - low) / 2;
     *(labels[middle].first <= index ? &low : &high) = middle;
   }
-  cursor->at = low;
+  cursor->label = low;
   return labels[low];
 }
 
 static int64_t overlapping_group(GroupCursor *cursor, const Event *event) {
   const StepEvents *markers = &cursor->overlapping->markers;
   const int64_t *reach_ps = cursor->overlapping->reach_ps;
-  size_t low = cursor->at;
+  size_t low = cursor->marker;
   if (low > 0 && reach_ps[low - 1] >= event->start_ps) low = 0;
   size_t high = low < markers->count && reach_ps[low] < event->start_ps ? markers->count : low;
   while (low < high) {
@@ -171,23 +180,22 @@ static int64_t overlapping_group(GroupCursor *cursor, const Event *event) {
       high = middle;
     }
   }
-  cursor->at = low;
+  cursor->marker = low;
   const bool overlaps =
       low < markers->count && markers->items[low].start_ps <= event->start_ps + event->duration_ps;
   return overlaps ? markers->items[low].group : NO_GROUP;
 }
 
 int64_t event_assigned_group(GroupCursor *cursor, const Event *event) {
-  return cursor->overlapping ? overlapping_group(cursor, event)
-                             : find_label(cursor, event->index).group;
+  const int64_t overlapped = cursor->overlapping ? overlapping_group(cursor, event) : NO_GROUP;
+  return overlapped != NO_GROUP ? overlapped : find_label(cursor, event->index).group;
 }
 
 int64_t event_group(GroupCursor *cursor, const Event *event, const Stat *group_id) {
-  const int64_t own = group_id->kind == STAT_ABSENT ? NO_GROUP : stat_signed(group_id);
-  // XProf overwrites the stat, except on a TPU's other lines: there it adds a second one.
-  if (cursor->overlapping && own != NO_GROUP) return own;
-  const int64_t assigned = event_assigned_group(cursor, event);
-  return assigned != NO_GROUP ? assigned : own;
+  const int64_t linked = find_label(cursor, event->index).group;
+  if (linked != NO_GROUP) return linked;
+  if (group_id->kind != STAT_ABSENT) return stat_signed(group_id);
+  return cursor->overlapping ? overlapping_group(cursor, event) : NO_GROUP;
 }
 
 bool event_is_eager(GroupCursor *cursor, const Event *event, const Stat *is_eager) {

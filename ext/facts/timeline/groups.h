@@ -8,6 +8,7 @@
 
 #include "base/number.h"
 #include "facts/timeline/order.h"
+#include "facts/timeline/roles.h"
 #include "xspace/profile.h"
 
 #define NO_GROUP NO_INT
@@ -67,11 +68,20 @@ typedef struct Groups {
 // Loads every plane. It reads host events only if a plane's dictionary names a root.
 const Groups *groups_of(Profile *profile, Error *err);
 
+static inline bool plane_is_tpu(const Plane *plane) {
+  return plane->kind == PLANE_TPU || plane->kind == PLANE_SPARSE_CORE;
+}
+
+const EventRoles *plane_roles(const Groups *groups, const Plane *plane);
+
 // NO_TEXT for an id that is not in `list`.
 Text group_name(const Groups *groups, int64_t group);
 
 // In the order of the line. Empty if the plane has no such line. Never NULL.
 const StepEvents *plane_steps(const Groups *groups, const Plane *plane);
+
+// The stored line that a TPU's steps come from, or NULL.
+const Line *plane_step_line(const Groups *groups, const Plane *plane);
 
 // In time order. Never NULL. A line that has any is sorted by XProf: see order.h.
 const Regions *line_regions(const Groups *groups, const Line *line);
@@ -82,12 +92,14 @@ typedef struct GroupCursor {
   const Line *line;
   const struct LineGroups *labels;
   const struct PlaneGroups *overlapping;
-  size_t at;
+  size_t label;
+  size_t marker;
 } GroupCursor;
 
 GroupCursor group_cursor(const Groups *groups, const Line *line);
 
-// The group that preprocessing gives the event, whatever the file says.
+// The `group_id` that preprocessing writes last, whatever the file says. On a TPU that is a second
+// stat, from the first step or module that the event touches. Traces show it; tools read the first.
 int64_t event_assigned_group(GroupCursor *cursor, const Event *event);
 
 // Each takes the event's own stat of that name: "group_id", "is_eager", "step_name".

@@ -62,7 +62,7 @@ static uint64_t context_key(int64_t type, uint64_t id, uint64_t process) {
   return digest(KEY_CONTEXT, (uint64_t)type, id, process, 0);
 }
 
-static void add_program_link(EventLinks *links, LinkEnd end, uint64_t device, Role role,
+static void add_program_link(EventLinks *links, LinkEnd end, uint64_t device, EventRole role,
                              const Stat *stats) {
   if (!has(stats, QUEUE_ID) || !has(stats, RUN_ID)) return;
   add(links, end,
@@ -73,7 +73,7 @@ static void add_program_link(EventLinks *links, LinkEnd end, uint64_t device, Ro
 // The links that older runtimes left implicit. One takes the place of the event's own on that side.
 static void add_implied_link(EventLinks *links, const LinkReader *reader, const Scan *scan) {
   const Stat *stats = scan->stats;
-  const Role role = reader->roles[scan->event.type];
+  const EventRole role = reader->roles[scan->event.type];
   const bool produces =
       role == ROLE_EXECUTOR || role == ROLE_ENQUEUE_REQUEST || role == ROLE_ENQUEUE_PROGRAM;
   const LinkEnd end = produces ? LINK_PRODUCER : LINK_CONSUMER;
@@ -112,7 +112,7 @@ static void add_context_links(EventLinks *links, const LinkReader *reader, const
 
 EventLinks event_links(const LinkReader *reader, const Scan *scan) {
   const Stat *stats = scan->stats;
-  const Role role = reader->roles[scan->event.type];
+  const EventRole role = reader->roles[scan->event.type];
   EventLinks links;
   links.count = 0;
   add_implied_link(&links, reader, scan);
@@ -128,7 +128,7 @@ EventLinks event_links(const LinkReader *reader, const Scan *scan) {
   return links;
 }
 
-bool link_reader_init(LinkReader *reader, const Plane *plane, const Roles *roles, Error *err) {
+bool link_reader_init(LinkReader *reader, const Plane *plane, const EventRoles *roles, Error *err) {
   const Stat process = plane_stat(plane, "process_id");
   *reader = (LinkReader){
       .roles = roles->by_type,

@@ -50,7 +50,7 @@ typedef struct LinkReader {
   bool is_host;
 } LinkReader;
 
-bool link_reader_init(LinkReader *reader, const Plane *plane, const Roles *roles, Error *err);
+bool link_reader_init(LinkReader *reader, const Plane *plane, const EventRoles *roles, Error *err);
 
 // The scan must use the reader's picker.
 EventLinks event_links(const LinkReader *reader, const Scan *scan);

@@ -3,57 +3,76 @@
 #include "base/number.h"
 #include "xspace/event_index.h"
 
+// Ascends in the wanted order.
 typedef struct Placed {
   int64_t start_ps;
-  int64_t duration_ps;
+  int64_t rank;
   uint32_t index;
 } Placed;
+
+typedef ARRAY(Placed) PlacedEvents;
+
+typedef enum Disorder { IN_ORDER, TIES_OUT_OF_ORDER, STARTS_OUT_OF_ORDER } Disorder;
 
 static int compare_placed(const void *left, const void *right) {
   const Placed *a = left;
   const Placed *b = right;
-  const int order = compare_spans(a->start_ps, a->duration_ps, b->start_ps, b->duration_ps);
-  return order ? order : COMPARE(a->index, b->index);
+  if (a->start_ps != b->start_ps) return COMPARE(a->start_ps, b->start_ps);
+  return a->rank != b->rank ? COMPARE(a->rank, b->rank) : COMPARE(a->index, b->index);
 }
 
-static Placed place(const Event *event) {
-  return (Placed){event->start_ps, event->duration_ps, event->index};
+static Placed place(const Event *event, bool shorter_first) {
+  return (Placed){event->start_ps, shorter_first ? event->duration_ps : ~event->duration_ps,
+                  event->index};
 }
 
-static bool check_sorted(const Line *line, bool *sorted, Error *err) {
+static bool find_disorder(const SortedScan *sorted, Disorder *disorder, Error *err) {
   Scan scan = {0};
-  scan_line(&scan, line, NULL, err);
-  *sorted = true;
-  for (Placed last = {INT64_MIN, INT64_MAX, 0}; *sorted && scan_next(&scan);) {
-    const Placed placed = place(&scan.event);
-    *sorted = compare_placed(&last, &placed) <= 0;
+  scan_line(&scan, sorted->scan.line, NULL, err);
+  for (Placed last = {INT64_MIN, INT64_MIN, 0};
+       *disorder != STARTS_OUT_OF_ORDER && scan_next(&scan);) {
+    const Placed placed = place(&scan.event, sorted->shorter_first);
+    if (compare_placed(&last, &placed) > 0) {
+      *disorder = last.start_ps == placed.start_ps ? TIES_OUT_OF_ORDER : STARTS_OUT_OF_ORDER;
+    }
     last = placed;
   }
   return scan_finish(&scan);
 }
 
-static bool find_order(const Line *line, uint32_t *order, Error *err) {
-  Placed *events = alloc_zeroed(line->event_count, sizeof *events);
-  if (!events) return fail_no_memory(err);
+// Empties `events`, and returns where the next ones go.
+static uint32_t *add_in_order(PlacedEvents *events, uint32_t *order) {
+  array_sort(events, compare_placed);
+  for (size_t i = 0; i < events->count; i++) *order++ = events->items[i].index;
+  events->count = 0;
+  return order;
+}
+
+static bool find_order(const SortedScan *sorted, Disorder disorder, Error *err) {
+  const Line *line = sorted->scan.line;
+  uint32_t *order = sorted->order;
+  PlacedEvents events = {0};
   Scan scan = {0};
   scan_line(&scan, line, NULL, err);
-  for (uint32_t i = 0; i < line->event_count && scan_next(&scan); i++) {
-    events[i] = place(&scan.event);
+  bool ok = true;
+  for (uint32_t i = 0; ok && i < line->event_count && scan_next(&scan); i++) {
+    const bool ends_tie = events.count > 0 && events.items[0].start_ps != scan.event.start_ps;
+    if (ends_tie && disorder == TIES_OUT_OF_ORDER) order = add_in_order(&events, order);
+    ok = array_push(&events, place(&scan.event, sorted->shorter_first)) || fail_no_memory(err);
   }
-  qsort(events, line->event_count, sizeof *events, compare_placed);
-  for (uint32_t i = 0; i < line->event_count; i++) order[i] = events[i].index;
-  free(events);
-  return scan_finish(&scan);
+  add_in_order(&events, order);
+  array_free(&events);
+  return scan_finish(&scan) && ok;
 }
 
 bool sorted_scan_start(SortedScan *sorted, const Line *line, const StatPicker *picker, Error *err) {
   sorted->next = 0;
   scan_line(&sorted->scan, line, picker, err);
-  bool in_order = true;
-  if (!check_sorted(line, &in_order, err)) return false;
-  if (in_order) return true;
+  Disorder disorder = IN_ORDER;
+  if (!find_disorder(sorted, &disorder, err)) return false;
+  if (disorder == IN_ORDER) return true;
   sorted->order = alloc_zeroed(line->event_count, sizeof *sorted->order);
-  return sorted->order ? find_order(line, sorted->order, err) : fail_no_memory(err);
+  return sorted->order ? find_order(sorted, disorder, err) : fail_no_memory(err);
 }
 
 bool sorted_scan_next(SortedScan *sorted) {
@@ -69,10 +88,10 @@ bool sorted_scan_finish(SortedScan *sorted) {
 }
 
 static bool comes_first(const SortedScan *a, const SortedScan *b) {
-  const Event *x = &a->scan.event;
-  const Event *y = &b->scan.event;
-  const int order = compare_spans(x->start_ps, x->duration_ps, y->start_ps, y->duration_ps);
-  return order ? order < 0 : x->offset < y->offset;
+  const Placed x = place(&a->scan.event, a->shorter_first);
+  const Placed y = place(&b->scan.event, b->shorter_first);
+  if (x.start_ps != y.start_ps) return x.start_ps < y.start_ps;
+  return x.rank != y.rank ? x.rank < y.rank : a->scan.event.offset < b->scan.event.offset;
 }
 
 static void sift_down(MergedScan *merged, size_t at) {
@@ -93,6 +112,7 @@ bool merged_scan_add(MergedScan *merged, const Line *line, const StatPicker *pic
     free(sorted);
     return fail_no_memory(err);
   }
+  sorted->shorter_first = merged->shorter_first;
   if (!sorted_scan_start(sorted, line, picker, err) || !sorted_scan_next(sorted)) return false;
   return array_push(&merged->heap, sorted) || fail_no_memory(err);
 }

@@ -4,7 +4,7 @@
 #include "facts/framework_op.h"
 
 static const struct {
-  Role role;
+  EventRole role;
   const char *names;  // Separated by spaces.
 } known_names[] = {
     {ROLE_LOOP_OP, "WhileOp-EvalCond WhileOp-StartBody ForOp ParallelForOp ForeverOp"},
@@ -61,7 +61,7 @@ static bool fill_dictionary(Dictionary *dictionary) {
   return true;
 }
 
-static Role role_of(const Dictionary *dictionary, Text name) {
+static EventRole role_of(const Dictionary *dictionary, Text name) {
   if (name.size <= LONGEST_KNOWN_NAME) {
     const uint32_t number = interner_find(&dictionary->names, name);
     if (number != NO_INDEX) return dictionary->roles[number];
@@ -73,9 +73,9 @@ static Role role_of(const Dictionary *dictionary, Text name) {
   return kind == FRAMEWORK_DATASET ? ROLE_RUNTIME : ROLE_NONE;
 }
 
-bool roles_init(Roles *roles, const Plane *plane, Error *err) {
+bool roles_init(EventRoles *roles, const Plane *plane, Error *err) {
   Dictionary dictionary = {0};
-  *roles = (Roles){alloc_zeroed(plane->type_count, 1), 0};
+  *roles = (EventRoles){alloc_zeroed(plane->type_count, 1), 0};
   const bool ok = roles->by_type && fill_dictionary(&dictionary);
   for (size_t i = 0; ok && i < plane->type_count; i++) {
     roles->by_type[i] = (uint8_t)role_of(&dictionary, plane->types[i].name);

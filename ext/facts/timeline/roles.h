@@ -3,7 +3,7 @@
 
 #include "xspace/plane.h"
 
-typedef enum Role {
+typedef enum EventRole {
   ROLE_NONE,
   ROLE_RUNTIME,  // Well known, with no part of its own.
   ROLE_HIDDEN,   // Left out of traces.
@@ -25,24 +25,27 @@ typedef enum Role {
   ROLE_COMPLETE_CALLBACKS,
   ROLE_START_REGION,
   ROLE_STOP_REGION,
-} Role;
+} EventRole;
 
 #define ROLE_BIT(role) (1U << (role))
 
-typedef struct Roles {
+typedef struct EventRoles {
   uint8_t *by_type;
   uint32_t present;  // The ROLE_BIT of each that the plane's dictionary has.
-} Roles;
+} EventRoles;
 
 // The plane must be loaded. The caller frees `by_type`.
-bool roles_init(Roles *roles, const Plane *plane, Error *err);
+bool roles_init(EventRoles *roles, const Plane *plane, Error *err);
 
 // Whether a `correlation_id` makes the event a kernel, or on the host its launch.
-static inline bool role_allows_kernel(Role role) { return role == ROLE_NONE; }
+static inline bool role_allows_kernel(EventRole role) { return role == ROLE_NONE; }
+
+static inline bool role_has_host_run_id(EventRole role) {
+  return role == ROLE_ENQUEUE_PROGRAM || role == ROLE_ENQUEUE_CONTINUATION ||
+         role == ROLE_COMPLETE_CALLBACKS;
+}
 
 // The host's counter of programs is wider than the TPU's, so XProf cuts it to match.
-static inline uint64_t role_run_id(Role role, uint64_t run_id) {
-  const bool on_host = role == ROLE_ENQUEUE_PROGRAM || role == ROLE_ENQUEUE_CONTINUATION ||
-                       role == ROLE_COMPLETE_CALLBACKS;
-  return on_host ? run_id & ((1U << 27) - 1) : run_id;
+static inline uint64_t role_run_id(EventRole role, uint64_t run_id) {
+  return role_has_host_run_id(role) ? run_id & ((1U << 27) - 1) : run_id;
 }

@@ -8,8 +8,9 @@ enum { MOST_LEVELS = 16 };
 #define SEVERAL (NO_INDEX - 1)
 
 static int compare_times(const Notable *a, const Notable *b) {
-  const int order = compare_spans(a->start_ps, a->duration_ps, b->start_ps, b->duration_ps);
-  return order ? order : COMPARE(a->node, b->node);
+  if (a->start_ps != b->start_ps) return COMPARE(a->start_ps, b->start_ps);
+  if (a->duration_ps != b->duration_ps) return COMPARE(a->duration_ps, b->duration_ps);
+  return COMPARE(a->node, b->node);
 }
 
 static int by_time(const void *left, const void *right) {

@@ -27,7 +27,7 @@ static void add_json_real(Buffer *out, double real) {
   if (!out->failed && !strpbrk(out->data + start, ".e")) buffer_add_string(out, ".0");
 }
 
-static void add_json_value(Buffer *out, const Stat *stat) {
+void add_stat_json(Buffer *out, const Stat *stat) {
   if (stat_is_integer(stat)) {
     buffer_add_int(out, stat->integer);
   } else if (stat->kind == STAT_REAL) {
@@ -57,7 +57,7 @@ static bool merge(StatMerger *merger, const Plane *plane, StatList *list) {
   return true;
 }
 
-bool event_stats_json(Scan *scan, StatMerger *merger, Buffer *out) {
+bool event_stats_merge(Scan *scan, StatMerger *merger) {
   const Plane *plane = scan->line->plane;
   while (merger->positions.count < plane->stat_name_count) {
     if (!array_push(&merger->positions, 0)) return fail_no_memory(scan->err);
@@ -66,18 +66,24 @@ bool event_stats_json(Scan *scan, StatMerger *merger, Buffer *out) {
   StatList own = scan->event.stats;
   merger->stats.count = 0;
   const bool merged = merge(merger, plane, &inherited) && merge(merger, plane, &own);
+  for (size_t i = 0; i < merger->stats.count; i++) {
+    merger->positions.items[merger->stats.items[i].name] = 0;
+  }
+  return merged ? scan_stats_ended(scan, own) : fail_no_memory(scan->err);
+}
 
+bool event_stats_json(Scan *scan, StatMerger *merger, Buffer *out) {
+  if (!event_stats_merge(scan, merger)) return false;
   buffer_add_char(out, '{');
   for (size_t i = 0; i < merger->stats.count; i++) {
     const struct NamedStat *entry = &merger->stats.items[i];
-    merger->positions.items[entry->name] = 0;
     if (i) buffer_add_char(out, ',');
-    buffer_add_json(out, plane->stat_names[entry->name]);
+    buffer_add_json(out, scan->line->plane->stat_names[entry->name]);
     buffer_add_char(out, ':');
-    add_json_value(out, &entry->stat);
+    add_stat_json(out, &entry->stat);
   }
   buffer_add_char(out, '}');
-  return merged ? scan_stats_ended(scan, own) : fail_no_memory(scan->err);
+  return true;
 }
 
 void stat_merger_free(StatMerger *merger) {

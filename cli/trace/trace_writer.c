@@ -1,0 +1,218 @@
+// The events are those of xprof_trace_events. That view spends most of its time in SQLite's json
+// functions, so here the same text is put together from the columns of xprof_trace_slices.
+#include "trace/trace_writer.h"
+
+#include <inttypes.h>
+
+#include "base/map.h"
+#include "base/number.h"
+#include "base/parallel.h"
+#include "formats/escape.h"
+#include "messages.h"
+
+enum { BATCH_BYTES = 1 << 22, PS_PER_US = 1000000 };
+
+// The columns of the query.
+enum { PID, TID, START, DURATION, NAME, ARGS, LAUNCH, PLANE };
+
+typedef struct Writer {
+  const TraceOptions *options;
+  Database *database;
+  Output *out;
+  Buffer batch;
+  bool is_first;
+  int64_t count;
+
+  sqlite3_stmt *slices;  // Of one host.
+  bool host_is_done;
+  int64_t clock_offset_ps;
+
+  // With a resolution, time is cut into stretches from `first_ps` on.
+  int64_t first_ps;
+  int64_t stretch_ps;
+  Interner filled;  // The stretches of each thread that have their one short event.
+} Writer;
+
+static void begin_event(Writer *writer) {
+  buffer_add(&writer->batch, writer->is_first ? TEXT_OF("\n") : TEXT_OF(",\n"));
+  writer->is_first = false;
+}
+
+static void add_microseconds(Buffer *out, int64_t ps) {
+  const uint64_t size = ps < 0 ? -(uint64_t)ps : (uint64_t)ps;
+  if (ps < 0) buffer_add_char(out, '-');
+  buffer_add_uint(out, size / PS_PER_US);
+  char fraction[] = ".000000";
+  size_t length = sizeof fraction - 1;
+  for (uint64_t rest = size % PS_PER_US, at = length - 1; rest > 0; rest /= 10) {
+    fraction[at--] = (char)('0' + rest % 10);
+  }
+  while (length > 2 && fraction[length - 1] == '0') length--;
+  buffer_add(out, (Text){fraction, length});
+}
+
+static void add_flow(Buffer *out, sqlite3_stmt *slice) {
+  if (sqlite3_column_type(slice, LAUNCH) == SQLITE_NULL) return;
+  const bool is_launch = text_starts_with(sql_text(slice, PLANE), "/host:");
+  buffer_printf(out, ",\"cat\":\"launch\",\"bind_id\":\"0x%" PRIx64 "\",\"flow_%s\":true",
+                (uint64_t)sqlite3_column_int64(slice, LAUNCH), is_launch ? "out" : "in");
+}
+
+static void add_slice(Writer *writer, int64_t start_ps, int64_t duration_ps) {
+  sqlite3_stmt *slice = writer->slices;
+  Buffer *out = &writer->batch;
+  begin_event(writer);
+  buffer_add(out,
+             duration_ps ? TEXT_OF("{\"ph\":\"X\",\"pid\":") : TEXT_OF("{\"ph\":\"i\",\"pid\":"));
+  buffer_add_int(out, sqlite3_column_int64(slice, PID));
+  buffer_add(out, TEXT_OF(",\"tid\":"));
+  buffer_add_int(out, sqlite3_column_int64(slice, TID));
+  buffer_add(out, TEXT_OF(",\"ts\":"));
+  add_microseconds(out, start_ps);
+  buffer_add(out, duration_ps ? TEXT_OF(",\"dur\":") : TEXT_OF(",\"s\":\"t\""));
+  if (duration_ps) add_microseconds(out, duration_ps);
+  buffer_add(out, TEXT_OF(",\"name\":"));
+  add_json_string(out, sql_text(slice, NAME));
+  const Text args = sql_text(slice, ARGS);
+  if (args.data) {
+    buffer_add(out, TEXT_OF(",\"args\":"));
+    add_json_document(out, args);
+  }
+  if (writer->options->with_flows) add_flow(out, slice);
+  buffer_add_char(out, '}');
+  writer->count++;
+}
+
+// An event too short to see is kept only if it is the first to start in its stretch.
+static bool is_visible(Writer *writer, int64_t start_ps, int64_t duration_ps) {
+  if (writer->stretch_ps == 0 || duration_ps >= writer->stretch_ps) return true;
+  const int64_t place[] = {sqlite3_column_int64(writer->slices, PID),
+                           sqlite3_column_int64(writer->slices, TID),
+                           (start_ps - writer->first_ps) / writer->stretch_ps};
+  const size_t known = writer->filled.keys.count;
+  const uint32_t number = interner_add(&writer->filled, KEY_OF(place));
+  writer->batch.failed |= number == NO_INDEX;
+  return number == known;
+}
+
+static bool fill_batch(Writer *writer, Error *err) {
+  sqlite3_stmt *slice = writer->slices;
+  while (writer->batch.size < BATCH_BYTES && !writer->batch.failed) {
+    if (!sql_step(slice, err)) {
+      writer->host_is_done = true;
+      break;
+    }
+    const int64_t start_ps = sqlite3_column_int64(slice, START) + writer->clock_offset_ps;
+    const int64_t duration_ps = sqlite3_column_int64(slice, DURATION);
+    if (is_visible(writer, start_ps, duration_ps)) add_slice(writer, start_ps, duration_ps);
+  }
+  return err->code == ERROR_NONE && (!writer->batch.failed || fail_no_memory(err));
+}
+
+// One batch is compressed and written while the next is made.
+static bool fill_or_flush(void *context, size_t index, Error *err) {
+  Writer *writer = context;
+  return index == 0 ? fill_batch(writer, err) : output_flush(writer->out, err);
+}
+
+static bool hand_over_batch(Writer *writer, Error *err) {
+  if (!output_flush(writer->out, err)) return false;
+  const Buffer empty = writer->out->text;
+  writer->out->text = writer->batch;
+  writer->batch = empty;
+  return true;
+}
+
+// Moves a bound of the window onto a host's axis, short of overflow.
+static int64_t on_host_axis(int64_t bound_ps, int64_t offset_ps) {
+  int64_t moved = 0;
+  const bool is_open = bound_ps == INT64_MIN || bound_ps == INT64_MAX;
+  return is_open || __builtin_sub_overflow(bound_ps, offset_ps, &moved) ? bound_ps : moved;
+}
+
+static bool write_host(Writer *writer, const char *host, Error *err) {
+  const TraceOptions *options = writer->options;
+  Buffer sql = {0};
+  sql_add(&sql, "SELECT pid, tid, start_ps, duration_ps, name, args%s FROM xprof_trace_slices",
+          options->with_flows ? ", launch_id, plane" : "");
+  sql_add(&sql, " WHERE host = %Q%s", host, options->as_xprof ? " AND in_xprof" : "");
+  if (options->start_ps != INT64_MIN || options->end_ps != INT64_MAX) {
+    sql_add(&sql, " AND end_ps >= %lld AND start_ps <= %lld",
+            (long long)on_host_axis(options->start_ps, writer->clock_offset_ps),
+            (long long)on_host_axis(options->end_ps, writer->clock_offset_ps));
+  }
+  writer->slices = sql.failed ? NULL : sql_prepare(writer->database->db, err, "%s", sql.data);
+  if (sql.failed) (void)fail_no_memory(err);
+  buffer_free(&sql);
+
+  writer->host_is_done = !writer->slices;
+  while (!writer->host_is_done && parallel_for(2, fill_or_flush, writer, err) &&
+         hand_over_batch(writer, err)) {
+    progress_show("%s: %" PRId64 " events written", host, writer->count);
+  }
+  interner_free(&writer->filled);
+  return sql_finish(writer->slices, err);
+}
+
+static bool write_slices(Writer *writer, Error *err) {
+  sqlite3_stmt *hosts =
+      sql_prepare(writer->database->db, err, "SELECT host, clock_offset_ps FROM xprof_hosts");
+  while (hosts && sql_step(hosts, err)) {
+    writer->clock_offset_ps = sqlite3_column_int64(hosts, 1);
+    if (!write_host(writer, sql_string(hosts, 0), err)) break;
+  }
+  return sql_finish(hosts, err);
+}
+
+static bool write_headings(Writer *writer, Error *err) {
+  progress_show("reading the profile");
+  sqlite3_stmt *rows =
+      database_prepare(writer->database, err, "SELECT json FROM xprof__trace_headings%s",
+                       writer->options->as_xprof ? " WHERE in_xprof" : "");
+  while (rows && sql_step(rows, err)) {
+    begin_event(writer);
+    add_json_document(&writer->batch, sql_text(rows, 0));
+  }
+  return sql_finish(rows, err);
+}
+
+// Divides the part of the window that has events into as many stretches as the resolution.
+static bool find_stretches(Writer *writer, Error *err) {
+  const TraceOptions *options = writer->options;
+  if (options->resolution == 0) return true;
+  sqlite3_stmt *extent =
+      sql_prepare(writer->database->db, err,
+                  "SELECT min(start_ps + coalesce(clock_offset_ps, 0)), max(end_ps + "
+                  "coalesce(clock_offset_ps, 0))"
+                  " FROM xprof_hosts CROSS JOIN xprof_trace_slices USING (run, host)");
+  if (extent && sql_step(extent, err)) {
+    writer->first_ps = max_int(options->start_ps, sqlite3_column_int64(extent, 0));
+    const int64_t last_ps = min_int(options->end_ps, sqlite3_column_int64(extent, 1));
+    writer->stretch_ps = max_int(0, (last_ps - writer->first_ps) / options->resolution);
+  }
+  return sql_finish(extent, err);
+}
+
+bool write_trace(Database *database, const TraceOptions *options, Output *out, int64_t *count,
+                 Error *err) {
+  if (database->is_export) {
+    error_set(err, ERROR_USAGE, "an export holds no trace");
+    error_advise(err, "Give the path of the profile itself.");
+    return false;
+  }
+  Writer writer = {.options = options, .database = database, .out = out, .is_first = true};
+  buffer_add_string(&writer.batch,
+                    "{\"displayTimeUnit\":\"ns\",\"metadata\":{\"highres-ticks\":true},\n"
+                    "\"traceEvents\":[");
+  bool ok =
+      write_headings(&writer, err) && find_stretches(&writer, err) && write_slices(&writer, err);
+  if (options->as_xprof) {
+    begin_event(&writer);
+    buffer_add_string(&writer.batch, "{}");
+  }
+  buffer_add_string(&writer.batch, "]}\n");
+  ok = ok && hand_over_batch(&writer, err);
+  buffer_free(&writer.batch);
+  *count = writer.count;
+  return ok;
+}
