@@ -1,0 +1,156 @@
+"""Kernels of a CUDA or HIP graph come tagged with the graph, and are traced back to their ops."""
+
+import itertools
+
+import pytest
+
+from support import US, Profile, encode
+
+GEMM = "sm90_xmma_gemm_bf16bf16"
+
+
+class Program:
+    """A module, and a GPU that runs it. Each kernel takes 1 us."""
+
+    def __init__(self):
+        self.profile = Profile()
+        self.module = self.profile.module()
+        self.launches = itertools.count(1)
+        self.starts = itertools.count(0, 2 * US)
+
+    def add(self, computation, *specs):
+        """Each is "name opcode", or "name fusion OPCODE" for a fusion around that opcode."""
+        for name, opcode, *inside in map(str.split, specs):
+            bodies = [self.module.computation(f"fused_{name}") for _ in inside]
+            for body in bodies:
+                body.add(f"{name}.root", inside[0], "f32[8]", body.parameter(f"{name}.p", "f32[8]"))
+            computation.add(name, opcode, "f32[8]", calls=bodies)
+
+    def launch(self, tag, *kernels):
+        """All kernels of a graph share the correlation id of its one launch."""
+        usual = {"op": tag, "module": self.module, "correlation_id": next(self.launches)}
+        for kernel in kernels:
+            copies = "size:8" if kernel == "MemcpyD2D" else None
+            self.profile.gpu().kernel(kernel, next(self.starts), US, memcpy_details=copies, **usual)
+
+    def ops(self, db):
+        db.open(self.profile)
+        rows = db.rows("SELECT op, executions, events FROM op_stats")
+        return {op: (executions, events) for op, executions, events in rows}
+
+
+@pytest.fixture
+def program():
+    return Program()
+
+
+@pytest.mark.parametrize("tag", ["command_buffer", "command_buffer_12", "while::command_buffer.1"])
+def test_a_fusions_kernel_is_named_after_it(db, program, tag):
+    program.add(program.module.entry, "loop_add.1 fusion abs", "wrapped_reduce-window fusion tanh")
+    for _ in range(2):
+        program.launch(tag, "loop_add_1", "wrapped_reduce_window.kd")
+    assert program.ops(db) == {"loop_add.1": (2, 2), "wrapped_reduce-window": (2, 2)}
+
+
+def test_older_xla_tags_a_graph_with_the_call_of_its_computation(db, program):
+    graph = program.module.computation("command_buffer")
+    graph.add("gemm.1", "custom-call", "f32[8]")
+    program.module.entry.add("call.4", "call", "f32[8]", calls=[graph])
+    program.launch("call.4", GEMM)
+    assert program.ops(db) == {"gemm.1": (1, 1)}
+
+
+def test_equal_fusions_share_a_kernel_and_take_turns(db, program):
+    program.add(
+        program.module.entry,
+        *("add.1 fusion abs", "mul.1 fusion tanh", "add.2 fusion abs", "add.3 fusion abs"),
+    )
+    program.launch("command_buffer_0", "mul_1", "add_1", "add_1")  # The capture starts late.
+    program.launch("command_buffer_0", "add_1", "mul_1", "add_1", "add_1")
+    assert program.ops(db) == {"add.1": (1, 1), "mul.1": (2, 2), "add.2": (2, 2), "add.3": (2, 2)}
+
+
+def test_library_kernels_follow_the_schedule(db, program):
+    program.add(
+        program.module.entry,
+        *("gemm.1 custom-call", "add.1 fusion abs", "gemm.2 custom-call", "copy.1 copy"),
+        *("gemm.3 custom-call", "sum.1 all-reduce-start", "mul.1 fusion tanh", "fft.1 fft"),
+    )
+    for _ in range(2):
+        first = (GEMM, "add_1", GEMM, "splitKreduce_kernel", "MemcpyD2D", "Memset", GEMM)
+        program.launch("command_buffer_0", *first, "ncclDevKernel_AllReduce", "mul_1")
+        program.launch("fft.1", "vector_fft")
+    once = dict.fromkeys(("gemm.1", "add.1", "copy.1", "sum.1", "mul.1", "fft.1"), (2, 2))
+    assert program.ops(db) == {**once, "gemm.2": (2, 4), "gemm.3": (2, 4)}
+
+
+def test_a_loop_runs_its_graph_again_and_again(db, program):
+    module = program.module
+    body, condition = module.computation("body"), module.computation("condition")
+    program.add(body, "gemm.2 custom-call", "mul.1 fusion tanh", "add.2 fusion abs")
+    condition.parameter("go", "pred[]")
+    module.callees.sort(key=lambda computation: computation in (body, condition))
+    program.add(module.entry, "gemm.1 custom-call", "add.1 fusion abs")
+    module.entry.add("while.1", "while", "f32[8]", calls=[body, condition])
+    program.add(module.entry, "gemm.3 custom-call", "neg.1 fusion negate")
+    program.launch("command_buffer_0", GEMM, "add_1")
+    for _ in range(3):
+        program.launch("command_buffer_3", GEMM, "mul_1", "add_1")
+    program.launch("command_buffer_7", GEMM, "neg_1")
+    assert program.ops(db) == {
+        **dict.fromkeys(("gemm.1", "add.1", "gemm.3", "neg.1"), (1, 1)),
+        **dict.fromkeys(("gemm.2", "mul.1", "add.2"), (3, 3)),
+    }
+
+
+def test_kernels_that_fit_in_several_ways_stay_unmatched(db, program):
+    program.add(program.module.entry, "a custom-call", "b custom-call", "add.1 fusion abs")
+    program.launch("command_buffer_0", "mine", "mine", "mine", "add_1")
+    assert program.ops(db) == {"mine": (3, 3), "add.1": (1, 1)}
+    db.check(
+        "SELECT module, total_us, matched_us, unmatched_us, matched_percent FROM command_buffer_stats",
+        """
+        module   | total_us | matched_us | unmatched_us | matched_percent
+        jit_step | 4        | 1          | 3            | 25
+        """,
+    )
+
+
+def test_without_hlo_the_kernels_keep_their_names_and_time(db, program):
+    program.launch("command_buffer_0", "add_1", GEMM)
+    program.profile.modules.clear()
+    assert program.ops(db) == {"add_1": (1, 1), GEMM: (1, 1)}
+    assert db.rows("SELECT total_us, matched_percent FROM command_buffer_stats") == [(2, 0)]
+
+
+def varint(data, at):
+    end = next(index for index in range(at, len(data)) if data[index] < 0x80) + 1
+    return sum((byte & 0x7F) << 7 * n for n, byte in enumerate(data[at:end])), end
+
+
+def rename(message, path, names):
+    """Replaces the strings at a path of field numbers. Fields must be varints or bytes."""
+    if not path:
+        return names.get(message, message)
+    parts, at = [], 0
+    while at < len(message):
+        tag, after_tag = varint(message, at)
+        value, start = varint(message, after_tag)
+        end = start + (value if tag & 7 == 2 else 0)
+        on_path = tag >> 3 == path[0]
+        changed = on_path and encode({path[0]: rename(message[start:end], path[1:], names)})
+        parts.append(changed or message[at:end])
+        at = end
+    return b"".join(parts)
+
+
+@pytest.mark.parametrize("run", ["gpu-mi300-jax-conv", "gpu-amd-jax-fused-attention"])
+def test_real_kernels_find_their_ops_again_when_the_tags_are_hidden(db, corpus, run):
+    original = (corpus / run / "host0.xplane.pb").read_bytes()
+    stat_names = (1, 5, 2, 2)
+    swap = {b"hlo_op": b"hidden", b"tf_op": b"hlo_op", b"XlaModule:": b"command_buffer_1"}
+    db.open(original, name="tagged")
+    db.open(rename(original, stat_names, swap), name="hidden")
+    assert db.rows("SELECT run, matched_percent FROM command_buffer_stats") == [("hidden", 100)]
+    ops = "SELECT program_id, op, events, self_us FROM op_stats WHERE run = ?"
+    assert db.rows(ops, "hidden") == db.rows(ops, "tagged")
