@@ -161,37 +161,48 @@ static bool names_a_primitive(const HloInstruction *instruction) {
   return strchr(instruction->metadata->op_name, '/');
 }
 
-// XLA leaves some fusions without a name of their own. What they compute has one: best a matrix
-// product, else whatever is nearest to the result.
-static const HloInstruction *named_part(const HloInstruction *instruction) {
+// XLA names a fusion after its last step, or not at all. A matrix product that is nearly all of
+// its work speaks for it better.
+static const HloInstruction *named_part(const HloInstruction *instruction, const HloWork *work) {
   const HloComputation *body = hlo_callee(instruction, 0);
-  const bool is_wrapper =
-      instruction->opcode == HLO_FUSION || instruction->opcode == HLO_ASYNC_START;
-  if (names_a_primitive(instruction) || !is_wrapper || !body || body->caller != instruction) {
+  const HloOpcode opcode = instruction->opcode;
+  if ((opcode != HLO_FUSION && opcode != HLO_ASYNC_START) || !body || body->caller != instruction) {
     return instruction;
   }
-  const HloInstruction *named = instruction;
+  const bool is_mostly_product = work->gemm.kind && work->gemm.flops >= 0.9 * work->flops;
+  const HloInstruction *last_named = instruction;
   for (const HloInstruction *part = body->instructions;
        part < body->instructions + body->instruction_count; part++) {
     if (!names_a_primitive(part)) continue;
-    if (part->opcode == HLO_DOT || part->opcode == HLO_CONVOLUTION) return part;
-    named = part;
+    const bool is_product = part->opcode == HLO_DOT || part->opcode == HLO_CONVOLUTION;
+    if (is_product && is_mostly_product) return part;
+    last_named = part;
   }
-  return named;
+  return names_a_primitive(instruction) ? instruction : last_named;
+}
+
+// What XLA adds to a loop or a branch, such as copies, has no name. It takes that of the loop.
+static const HloInstruction *named_whole(const HloInstruction *instruction) {
+  enum { MAX_DEPTH = 16 };
+  const HloInstruction *whole = instruction;
+  for (int depth = 0; whole && depth < MAX_DEPTH; depth++) {
+    if (*whole->metadata->op_name) return whole;
+    whole = whole->computation->caller;
+  }
+  return instruction;
 }
 
 static bool describe_from_hlo(Builder *builder, OpDetails *details) {
   const HloInstruction *instruction = NULL;
   if (!op_instruction(builder->profile, &details->op, &instruction, builder->err)) return false;
   if (!instruction) return true;
-  const HloInstruction *named = named_part(instruction);
-  const Text name_stack = text_from(named->metadata->op_name);
-  if (name_stack.size) details->op.name_stack = name_stack;
-  set_source(details, hlo_user_source(named));
-  if (!details->file.size) set_source(details, hlo_user_source(instruction));
-
   HloWork work;
   if (!hlo_work(instruction, &work, builder->err)) return false;
+
+  const HloInstruction *named = named_whole(named_part(instruction, &work));
+  if (*named->metadata->op_name) details->op.name_stack = text_from(named->metadata->op_name);
+  set_source(details, hlo_user_source(named));
+  if (!details->file.size) set_source(details, hlo_user_source(instruction));
   details->dtype = work.gemm.kind ? work.gemm.dtype : NULL;
   details->flops = work.flops;
   details->bytes = details->main_memory_bytes = work.bytes;

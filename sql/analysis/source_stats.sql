@@ -1,7 +1,8 @@
 -- What each line of your code costs: one row per source line, by time.
 --
 -- An op belongs to the innermost frame of its Python stack outside installed packages, so the time
--- of an optimizer goes to your call of it. A fusion counts whole for the line that XLA gives it.
+-- of an optimizer goes to your call of it. A fusion counts whole for one line: that of its matrix
+-- product if that is nearly all its work, else the one that XLA gives it.
 -- Empty for a run in which no device did anything.
 --
 -- Example:

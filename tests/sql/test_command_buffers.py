@@ -84,6 +84,16 @@ def test_library_kernels_follow_the_schedule(db, program):
     assert program.ops(db) == {**once, "gemm.2": (2, 4), "gemm.3": (2, 4)}
 
 
+def test_library_calls_of_several_kernels_are_told_from_the_gemms_between_them(db, program):
+    entry = program.module.entry
+    program.add(entry, "attention.1 custom-call", "attention.2 custom-call")
+    entry.add("gemm.1", "custom-call", "f32[8]", custom_call_target="__cublas$gemm")
+    program.add(entry, "attention.3 custom-call")
+    attention = ("fmha_first", "fmha_second")
+    program.launch("command_buffer_0", *attention, *attention, GEMM, *attention)
+    assert program.ops(db) == {"gemm.1": (1, 1), **{f"attention.{n}": (1, 2) for n in (1, 2, 3)}}
+
+
 def test_a_loop_runs_its_graph_again_and_again(db, program):
     module = program.module
     body, condition = module.computation("body"), module.computation("condition")

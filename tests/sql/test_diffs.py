@@ -148,9 +148,9 @@ def steps_of(*lengths):
 def test_step_diff_compares_medians_and_knows_noise(db, new, expected):
     open_both(db, steps_of(98, 99, 100, 101, 900), steps_of(*new))
     columns = "run_steps, run_us, delta_percent, run_spread_us, within_noise"
-    assert db.rows(f"SELECT base_steps, base_us, base_spread_us, {columns} FROM step_diff {PAIR}") == [
-        (5, 100, 2, *expected)
-    ]
+    assert db.rows(
+        f"SELECT base_steps, base_us, base_spread_us, {columns} FROM step_diff {PAIR}"
+    ) == [(5, 100, 2, *expected)]
 
 
 def check_self_diff_is_zero(db, path):

@@ -162,7 +162,9 @@ def test_self_times_add_up_to_device_time_and_a_scope_covers_its_children(db, ki
     module = profile.module()
     stacks = ["/".join(["jit(f)", *draw.choices("abc", k=n % 4), "add"]) for n in range(12)]
     for number, stack in enumerate(stacks):
-        module.entry.add(f"op.{number}", "iota", "f32[4]", op_name=stack, source=("m.py", number % 3))
+        module.entry.add(
+            f"op.{number}", "iota", "f32[4]", op_name=stack, source=("m.py", number % 3)
+        )
     busy = 0
     for device in range(3):
         spans = list(nested_spans(draw, 0, 1000 * US))

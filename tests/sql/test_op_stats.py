@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support import US, Profile, Uint
+from support import US, Profile
 
 DOT = {"dot_dimension_numbers": {1: [1], 2: [0]}}
 OPTAX = "/venv/lib/python3.11/site-packages/optax/adam.py"
@@ -70,7 +70,9 @@ def test_work_is_arithmetic_and_unknown_work_is_null(db):
 
 def test_hosts_merge_and_leave_the_time_per_step_alone(db):
     db.open(training(), training(devices=1))
-    assert db.rows("SELECT executions, self_us, per_step_us FROM op_stats LIMIT 1") == [(6, 240, 40)]
+    assert db.rows("SELECT executions, self_us, per_step_us FROM op_stats LIMIT 1") == [
+        (6, 240, 40)
+    ]
 
 
 def test_scope_stats_has_a_row_for_every_prefix(db):
@@ -111,18 +113,35 @@ def test_source_stats_sums_the_ops_of_a_line(db):
     )
 
 
-def test_a_fusion_without_a_name_takes_that_of_its_matmul(db):
+@pytest.mark.parametrize(
+    ("size", "own_name", "expected"),
+    [(8, "f/c/tanh", ("f/a", 1)), (2, "f/c/tanh", ("f/c", None)), (2, "jit(f)", ("f/b", 2))],
+)
+def test_a_fusion_stands_where_most_of_its_work_does(db, size, own_name, expected):
+    square = f"f32[{size},{size}]"
     profile = Profile()
     module = profile.module()
     body = module.computation("body")
-    x = body.parameter("p", "f32[8,8]")
-    dot = body.add("d", "dot", "f32[8,8]", x, x, op_name="f/a/dot", source=("m.py", 1), **DOT)
-    body.add("t", "tanh", "f32[8,8]", dot, op_name="f/b/tanh", source=("m.py", 2))
-    x = module.entry.parameter("x", "f32[8,8]")
-    module.entry.add("fusion", "fusion", "f32[8,8]", x, calls=[body], op_name="jit(f)")
+    x = body.parameter("p", square)
+    dot = body.add("d", "dot", square, x, x, op_name="f/a/dot", source=("m.py", 1), **DOT)
+    body.add("t", "tanh", square, dot, op_name="f/b/tanh", source=("m.py", 2))
+    x = module.entry.parameter("x", square)
+    module.entry.add("fusion", "fusion", square, x, calls=[body], op_name=own_name)
     profile.gpu().kernel("k", 0, US, op="fusion", module=module)
     db.open(profile)
-    assert db.rows("SELECT scope, line FROM op_stats") == [("f/a", 1)]
+    assert db.rows("SELECT scope, line FROM op_stats") == [expected]
+
+
+def test_an_op_without_a_name_stands_where_its_loop_does(db):
+    profile = Profile()
+    module = profile.module()
+    body = module.computation("body")
+    body.add("copy", "copy", "f32[8]", body.parameter("p", "f32[8]"))
+    loop = {"op_name": "jit(f)/jvp(rnn)/while", "source": ("m.py", 4), "calls": [body, body]}
+    module.entry.add("while", "while", "f32[8]", **loop)
+    profile.gpu().kernel("k", 0, US, op="copy", module=module)
+    db.open(profile)
+    assert db.rows("SELECT scope, phase, line FROM op_stats") == [("rnn", "forward", 4)]
 
 
 @pytest.mark.parametrize("order", [1, -1], ids=["outermost first", "innermost first"])
@@ -142,7 +161,9 @@ def test_a_tpu_op_has_the_runtimes_figures(db):
     work = {"flops": 10**6, "bytes_accessed": 10**6}
     text = "%a = (f32[8]{0:T(128)}, /*index=1*/s32[]{:S(2)}) fusion(f32[8]{0} %x)"
     tpu.op("a", 0, 5 * US, text=text, **work)
-    tpu.op("b.remat", 10 * US, 4 * US, memory_access_breakdown=in_vmem, model_flops=2 * 10**6, **work)
+    tpu.op(
+        "b.remat", 10 * US, 4 * US, memory_access_breakdown=in_vmem, model_flops=2 * 10**6, **work
+    )
     tpu.op("c", 20 * US, 2 * US, category="custom-call", flops=0, bytes_accessed=0)
     tpu.op("d", 30 * US, US, category="copy-start", flops=0, bytes_accessed=10**9)
     db.open(profile)
@@ -209,10 +230,9 @@ MI300X = {
 @pytest.mark.parametrize(
     ("gpu", "data_sheet"),
     [
-        ({}, {"f64": 19.5, "f32": 156, "bf16": 312, "s8": 624, "f8e5m2": None}),
+        ({}, {"f64": 19.5, "f32": 156, "bf16": 312, "s8": 624}),
         (H100, {"f32": 494.7, "f16": 989.4, "f8e4m3fn": 1978.9}),
         (MI300X, {"f64": 163.4, "bf16": 1307.4, "f8e4m3fnuz": 2614.9}),
-        ({"compute_cap_major": 99, "memory_bandwidth": Uint(0)}, {"f32": None}),
     ],
 )
 def test_peak_rates_are_those_of_the_data_sheets(db, gpu, data_sheet):

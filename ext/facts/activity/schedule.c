@@ -4,6 +4,10 @@
 
 enum { NO_STEP = STEP_KIND_COUNT };
 
+static Text call_target(const HloInstruction *instruction) {
+  return text_from(instruction->proto->custom_call_target);
+}
+
 static int step_kind(const HloInstruction *instruction) {
   if (instruction->opcode == HLO_ASYNC_START) instruction = hlo_async_payload(instruction);
   switch (instruction->opcode) {
@@ -13,9 +17,7 @@ static int step_kind(const HloInstruction *instruction) {
     case HLO_SELECT_AND_SCATTER:
       return STEP_GENERATED;
     case HLO_CUSTOM_CALL:
-      return text_is(text_from(instruction->proto->custom_call_target), "AllocateBuffer")
-                 ? NO_STEP
-                 : STEP_LIBRARY;
+      return text_is(call_target(instruction), "AllocateBuffer") ? NO_STEP : STEP_LIBRARY;
     case HLO_CHOLESKY:
     case HLO_FFT:
     case HLO_TRIANGULAR_SOLVE:
@@ -138,8 +140,9 @@ static bool visit_next(Flattener *flattener) {
   }
   int kind = step_kind(instruction);
   if (kind == STEP_GENERATED && is_library_fusion(instruction)) kind = STEP_LIBRARY;
-  return kind == NO_STEP ||
-         add_step(schedule, (Step){instruction, (StepKind)kind, loop}, &flattener->scratch);
+  const bool is_gemm = text_starts_with(call_target(instruction), "__cublas$");
+  return kind == NO_STEP || add_step(schedule, (Step){instruction, (StepKind)kind, is_gemm, loop},
+                                     &flattener->scratch);
 }
 
 bool schedule_init(Schedule *schedule, const HloModule *module) {

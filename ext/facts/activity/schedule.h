@@ -15,6 +15,7 @@ typedef enum StepKind {
 typedef struct Step {
   const HloInstruction *instruction;
   StepKind kind;
+  bool is_gemm;    // A call of cuBLAS or its like.
   uint32_t loop;   // The innermost one around it.
   uint32_t twins;  // A number shared by the steps that XLA may give one kernel.
 } Step;
