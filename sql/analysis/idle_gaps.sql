@@ -53,7 +53,9 @@ CREATE TEMP VIEW xprof_idle_causes(
   -- The longest of them.
   longest_us,
   -- The host event behind most of that time. NULL if the cause is unknown.
-  evidence
+  evidence,
+  -- The part of the time that lies before the first step, such as warm-up.
+  before_steps_us
 ) AS
 WITH by_evidence AS (
   SELECT
@@ -61,6 +63,7 @@ WITH by_evidence AS (
     sum(gaps) AS gaps,
     total(duration_ps) AS idle_ps,
     max(longest_ps) AS longest_ps,
+    total(before_steps_ps) AS before_steps_ps,
     row_number() OVER (PARTITION BY run, cause ORDER BY total(duration_ps) DESC, evidence) AS place
   FROM xprof_fact_idle_totals
   GROUP BY run, cause, evidence
@@ -72,7 +75,8 @@ SELECT
   total(idle_ps) / 1e6,
   100 * total(idle_ps) / total(total(idle_ps)) OVER (PARTITION BY run),
   max(longest_ps) / 1e6,
-  max(evidence) FILTER (WHERE place = 1)
+  max(evidence) FILTER (WHERE place = 1),
+  total(before_steps_ps) / 1e6
 FROM by_evidence
 GROUP BY run, cause
 ORDER BY run, total(idle_ps) DESC, cause;

@@ -33,12 +33,12 @@ WITH ranked AS (
     run, host, device, inferred, duration_ps,
     max(period_ps - duration_ps, 0) AS pause_ps,
     -- Twice the distance from the middle of the run's steps, by length.
-    abs(2 * row_number() OVER by_length - count(*) OVER whole_run - 1) AS off_middle
+    abs(
+      2 * row_number() OVER (PARTITION BY run ORDER BY duration_ps)
+      - count(*) OVER (PARTITION BY run) - 1
+    ) AS off_middle
   FROM xprof_fact_device_steps
   WHERE ifnull(device, '') NOT LIKE '%SparseCore%'
-  WINDOW
-    by_length AS (PARTITION BY run ORDER BY duration_ps),
-    whole_run AS (by_length ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
 ),
 by_device AS (
   SELECT

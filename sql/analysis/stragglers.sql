@@ -1,14 +1,37 @@
--- The executions of collectives in which all members wait for each other, one row per host, with
--- times on the run's axis as far as the hosts' own clocks tell.
+-- The executions of collectives in which all members wait for each other, one row per host.
 CREATE TEMP VIEW xprof__meetings AS
-SELECT
-  instance.run, instance.host, module, op, step, repeat, group_size, devices, last_device, early_ps,
-  first_arrival_ps + ifnull(clock_offset_ps, 0) AS first_arrival_ps,
-  last_arrival_ps + ifnull(clock_offset_ps, 0) AS last_arrival_ps,
-  end_ps + ifnull(clock_offset_ps, 0) AS end_ps
-FROM xprof_fact_collective_instances AS instance
-JOIN xprof_hosts AS hosts ON hosts.run = instance.run AND hosts.host = instance.host
-WHERE kind NOT IN ('send', 'recv', 'host-offload');
+SELECT * FROM xprof_fact_collective_instances WHERE kind NOT IN ('send', 'recv', 'host-offload');
+
+-- How far each host's axis is ahead of the mean of all hosts' axes: one row per host that ran a
+-- collective. See clock_skew.
+CREATE TEMP VIEW xprof__host_leads AS
+WITH ends AS (
+  SELECT
+    run, host,
+    end_ps - avg(end_ps) OVER instance AS lead_ps,
+    count(*) OVER instance AS hosts,
+    ifnull(group_size >= sum(devices) OVER instance, TRUE) AS spans_all
+  FROM xprof__meetings
+  WINDOW instance AS (PARTITION BY run, module, op, step, repeat)
+),
+graded AS (
+  SELECT
+    run, host, lead_ps, hosts,
+    rank() OVER (PARTITION BY run, host ORDER BY hosts DESC, spans_all DESC) AS grade
+  FROM ends
+),
+ranked AS (
+  SELECT
+    run, host, lead_ps, hosts,
+    row_number() OVER (PARTITION BY run, host ORDER BY lead_ps) AS place,
+    count(*) OVER (PARTITION BY run, host) AS instances
+  FROM graded
+  WHERE grade = 1
+)
+SELECT run, host, avg(lead_ps) AS lead_ps, instances, max(hosts) > 1 AS has_peers
+FROM ranked
+WHERE abs(2 * place - instances - 1) <= 1
+GROUP BY run, host;
 
 -- How far each host's clock is off: one row per host that shares a collective with another.
 --
@@ -29,36 +52,18 @@ CREATE TEMP VIEW xprof_clock_skew(
   -- How many executions of collectives the estimate rests on.
   instances
 ) AS
-WITH ends AS (
+WITH clocks AS (
   SELECT
-    run, host,
-    end_ps - avg(end_ps) OVER instance AS ahead_ps,
-    count(*) OVER instance AS hosts,
-    ifnull(group_size >= sum(devices) OVER instance, TRUE) AS spans_all
-  FROM xprof__meetings
-  WINDOW instance AS (PARTITION BY run, module, op, step, repeat)
-),
-graded AS (
-  SELECT
-    run, host, ahead_ps,
-    rank() OVER (PARTITION BY run, host ORDER BY hosts DESC, spans_all DESC) AS grade
-  FROM ends
-  WHERE hosts > 1
-),
-ranked AS (
-  SELECT
-    run, host, ahead_ps,
-    row_number() OVER by_lead AS place,
-    count(*) OVER (by_lead ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS instances
-  FROM graded
-  WHERE grade = 1
-  WINDOW by_lead AS (PARTITION BY run, host ORDER BY ahead_ps)
+    leads.run, leads.host, instances,
+    lead_ps + ifnull((
+      SELECT clock_offset_ps FROM xprof_hosts WHERE run = leads.run AND host = leads.host
+    ), 0) AS ahead_ps
+  FROM xprof__host_leads AS leads
+  WHERE has_peers
 )
-SELECT run, host, avg(ahead_ps) / 1e6, instances
-FROM ranked
-WHERE abs(2 * place - instances - 1) <= 1
-GROUP BY run, host
-ORDER BY run, abs(avg(ahead_ps)) DESC, host;
+SELECT run, host, (ahead_ps - avg(ahead_ps) OVER (PARTITION BY run)) / 1e6 AS skew_us, instances
+FROM clocks
+ORDER BY run, abs(skew_us) DESC, host;
 
 -- Who keeps the others waiting: one row per device that ran a collective, the worst first.
 --
@@ -89,11 +94,11 @@ CREATE TEMP VIEW xprof_stragglers(
 WITH aligned AS (
   SELECT
     meeting.run, meeting.host, module, op, step, repeat, devices, last_device, early_ps,
-    first_arrival_ps - round(ifnull(skew_us, 0) * 1e6) AS first_arrival_ps,
-    last_arrival_ps - round(ifnull(skew_us, 0) * 1e6) AS last_arrival_ps,
-    end_ps - round(ifnull(skew_us, 0) * 1e6) AS end_ps
+    first_arrival_ps - round(lead_ps) AS first_arrival_ps,
+    last_arrival_ps - round(lead_ps) AS last_arrival_ps,
+    end_ps - round(lead_ps) AS end_ps
   FROM xprof__meetings AS meeting
-  LEFT JOIN xprof_clock_skew AS skew ON skew.run = meeting.run AND skew.host = meeting.host
+  JOIN xprof__host_leads AS leads ON leads.run = meeting.run AND leads.host = meeting.host
 ),
 with_latest AS (
   SELECT

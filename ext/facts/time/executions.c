@@ -64,8 +64,9 @@ typedef struct OpUse {
 
 typedef struct ProgramUse {
   int64_t repeats;  // About how often it ran.
-  uint32_t anchor;  // An op that runs once each time.
-  bool anchor_seen;
+  uint32_t anchor;  // The first op that runs equally often each time.
+  int64_t anchors_per_execution;
+  int64_t anchors_seen;
   size_t current_plus_one;  // Into the executions.
   int64_t run_id;
 } ProgramUse;
@@ -132,6 +133,14 @@ static bool estimate_repeats(Cutter *cutter, Error *err) {
   return true;
 }
 
+static void try_anchor(ProgramUse *program, uint32_t op, int64_t executions) {
+  // A capture that ends within an execution gives the early ops one more.
+  if (executions == program->repeats + 1) executions--;
+  if (executions % program->repeats != 0) return;
+  program->anchor = op;
+  program->anchors_per_execution = executions / program->repeats;
+}
+
 // Whether the event is the first of another execution than the program's current one.
 static bool starts_anew(const Cutter *cutter, ProgramUse *program, const DeviceEvent *event) {
   if (cutter->device->plane->kind == PLANE_HOST && event->run_id != NO_INT) {
@@ -140,13 +149,10 @@ static bool starts_anew(const Cutter *cutter, ProgramUse *program, const DeviceE
     return changed;
   }
   if (!event->starts_execution || event->is_transfer) return false;
-  // A capture that ends within an execution gives the early ops one more.
-  const int64_t extra = cutter->ops[event->op].executions - program->repeats;
-  if (program->anchor == NO_INDEX && (extra == 0 || extra == 1)) program->anchor = event->op;
+  if (program->anchor == NO_INDEX) try_anchor(program, event->op, cutter->ops[event->op].executions);
   if (event->op != program->anchor) return false;
-  const bool again = program->anchor_seen;
-  program->anchor_seen = true;
-  return again;
+  const int64_t seen = program->anchors_seen++;
+  return seen > 0 && seen % program->anchors_per_execution == 0;
 }
 
 static bool add_event(Cutter *cutter, const DeviceEvent *event, Executions *out) {

@@ -197,7 +197,16 @@ static bool list_gaps(Inquiry *inquiry, Profile *profile, const DeviceTimes *tim
   return true;
 }
 
-static bool add_up(Idle *idle, Error *err) {
+// INT64_MIN if the host has no steps.
+static int64_t first_step_start(const DeviceTimes *times) {
+  int64_t start_ps = times->steps.count > 0 ? INT64_MAX : INT64_MIN;
+  for (size_t i = 0; i < times->steps.count; i++) {
+    start_ps = min_int(start_ps, times->steps.items[i].start_ps);
+  }
+  return start_ps;
+}
+
+static bool add_up(Idle *idle, int64_t first_step_ps, Error *err) {
   Interner keys = {0};
   bool ok = true;
   for (size_t i = 0; ok && i < idle->gaps.count; i++) {
@@ -213,6 +222,9 @@ static bool add_up(Idle *idle, Error *err) {
     total->gaps += gap->gaps;
     total->duration_ps += gap->duration_ps;
     total->longest_ps = max_int(total->longest_ps, gap->duration_ps / gap->gaps);
+    if (gap->start_ps + gap->duration_ps / 2 < first_step_ps) {
+      total->before_steps_ps += gap->duration_ps;
+    }
   }
   interner_free(&keys);
   return ok || fail_no_memory(err);
@@ -227,7 +239,7 @@ static bool build(Profile *profile, void *fact, Error *err) {
                      .shortest_ps = INT64_MAX};
   if (!inquiry.by_device) return fail_no_memory(err);
   const bool ok = list_gaps(&inquiry, profile, times, err) &&
-                  (!inquiry.any_suspect || inquire(&inquiry, profile, err)) && add_up(fact, err);
+                  (!inquiry.any_suspect || inquire(&inquiry, profile, err)) && add_up(fact, first_step_start(times), err);
   for (size_t i = 0; i < inquiry.device_count; i++) array_free(&inquiry.by_device[i]);
   free(inquiry.by_device);
   host_waits_free(&inquiry.waits);

@@ -20,6 +20,7 @@ typedef struct IdleTotal {
   int64_t gaps;
   int64_t duration_ps;
   int64_t longest_ps;
+  int64_t before_steps_ps;
 } IdleTotal;
 
 typedef struct Idle {
