@@ -109,6 +109,14 @@ static bool check_operands(const Request *request, size_t count, Error *err) {
   return false;
 }
 
+static bool check_output(const char *path, const Arguments *arguments, Error *err) {
+  bool is_input = text_ends_with(text_from(path), ".xplane.pb") && path_exists(path);
+  for (size_t i = 0; path && i < arguments->operands.count; i++)
+    is_input |= is_same_file(path, arguments->operands.items[i]);
+  return !is_input ||
+         fail(err, ERROR_USAGE, "--output would overwrite %s, a profile or an export", path);
+}
+
 static void add_help(Buffer *out, const Request *request) {
   Relation relation;
   if (request->command == &any_view_command && relation_find(text_from(request->name), &relation))
@@ -128,7 +136,8 @@ static bool run_request(const Request *request, Invocation *call, Error *err) {
   const char *path =
       command->writes_output_itself ? NULL : option_value(&call->arguments, "output");
   return check_operands(request, call->arguments.operands.count, err) &&
-         output_open(&call->out, path, err) && command->run(call, err);
+         check_output(path, &call->arguments, err) && output_open(&call->out, path, err) &&
+         command->run(call, err);
 }
 
 static bool run(char **words, Invocation *call, Error *err) {

@@ -44,5 +44,8 @@ void os_exit_if_stopped(void);
 // it did not start. `arguments` starts with the program and ends with NULL.
 int os_run(const char *const *arguments);
 
+// As os_run, with standard input and output redirected to files, from where those stand.
+int os_filter(const char *const *arguments, FILE *input, FILE *output);
+
 // As os_run, but the program takes this one's place. Returns only if it did not start.
 void os_become(const char *const *arguments);

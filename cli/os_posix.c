@@ -145,15 +145,28 @@ void os_draft_discard(FILE *draft) {
 
 void os_remove(const char *path) { unlink(path); }
 
-int os_run(const char *const *arguments) {
+static int spawn_and_wait(const char *const *arguments, const posix_spawn_file_actions_t *actions) {
   pid_t child = 0;
-  errno = posix_spawnp(&child, arguments[0], NULL, NULL, (char *const *)arguments, environ);
+  errno = posix_spawnp(&child, arguments[0], actions, NULL, (char *const *)arguments, environ);
   if (errno) return -1;
   handle(SIGINT, do_nothing);  // Ctrl-C is for the child to answer.
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
   handle(SIGINT, on_signal);
   return WIFSIGNALED(status) ? STATUS_OF_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+int os_run(const char *const *arguments) { return spawn_and_wait(arguments, NULL); }
+
+int os_filter(const char *const *arguments, FILE *input, FILE *output) {
+  posix_spawn_file_actions_t actions;
+  errno = posix_spawn_file_actions_init(&actions);
+  if (errno) return -1;
+  errno = posix_spawn_file_actions_adddup2(&actions, fileno(input), STDIN_FILENO);
+  if (!errno) errno = posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
+  const int status = errno ? -1 : spawn_and_wait(arguments, &actions);
+  posix_spawn_file_actions_destroy(&actions);
+  return status;
 }
 
 void os_become(const char *const *arguments) { execvp(arguments[0], (char *const *)arguments); }

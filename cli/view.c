@@ -94,8 +94,8 @@ static bool print_view(ViewQuery *query, Error *err) {
   const bool is_preview = style->format == FORMAT_TABLE && call->out.terminal_width &&
                           !option_given(&call->arguments, "limit");
   if (is_preview) style->limit = ROWS_ON_A_TERMINAL;
-  style->main_columns = relation_main_columns(&query->relation);
   style->keeps_all_columns = option_given(&call->arguments, "columns");
+  if (!style->keeps_all_columns) style->main_columns = relation_main_columns(&query->relation);
 
   const char *order = option_value(&call->arguments, "order-by");
   if (order) buffer_printf(&query->sql, " ORDER BY %s\n", order);

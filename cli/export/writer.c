@@ -6,6 +6,7 @@
 #include "export/schema.h"
 #include "export/stored_views.h"
 #include "os.h"
+#include "output.h"
 
 // With room for a run's pages, the file stays open to readers until the commit.
 enum { CACHE_KIB = 65536 };
@@ -130,14 +131,6 @@ static bool add_run(Writer *writer, const Origin *origin, const char *run, Error
   return log_run(writer, origin, &copy, err) &&
          (!copy.hosts || (export_check_hosts(writer->db, copy.name, copy.hosts, err) &&
                           export_recount_hosts(writer->db, copy.name, err)));
-}
-
-static bool is_same_file(const char *a, const char *b) {
-  FileInfo first;
-  FileInfo second;
-  Error absent;
-  return path_info(a, &first, &absent) && path_info(b, &second, &absent) &&
-         first.id.volume == second.id.volume && first.id.number == second.id.number;
 }
 
 static bool open_origin(const Writer *writer, const char *path, ExportSource *source,

@@ -40,24 +40,33 @@ static size_t least_width(const SheetColumn *column) {
   return larger(1, larger(smaller(name_width, COMFORTABLE_TEXT), cell_width));
 }
 
-static void show(Layout *layout, size_t index) {
-  const size_t width = least_width(&layout->sheet->columns[index]);
+static size_t comfortable_width(const SheetColumn *column) {
+  return larger(least_width(column), smaller(column->width, COMFORTABLE_TEXT));
+}
+
+typedef size_t WidthRule(const SheetColumn *column);
+
+static void show(Layout *layout, size_t index, size_t width) {
   if (layout->widths[index] || width + COLUMN_GAP > layout->room) return;
   layout->widths[index] = width;
   layout->room -= width + COLUMN_GAP;
 }
 
-static void show_all_that_fit(Layout *layout, bool dull_too) {
-  for (size_t i = 0; i < layout->sheet->column_count; i++)
-    if (dull_too || !layout->sheet->columns[i].is_dull) show(layout, i);
+static void show_all_that_fit(Layout *layout, WidthRule *width_of, bool dull_too) {
+  for (size_t i = 0; i < layout->sheet->column_count; i++) {
+    const SheetColumn *column = &layout->sheet->columns[i];
+    if (dull_too || !column->is_dull) show(layout, i, width_of(column));
+  }
 }
 
+// The first says what a row is about, so it may take a third of the room.
 static void show_named(Layout *layout, const char *names, bool dull_too) {
-  for (Text rest = text_from(names), name; text_split(&rest, ',', &name);) {
+  size_t allowance = layout->room / 3;
+  for (Text rest = text_from(names), name; text_split(&rest, ',', &name); allowance = 0) {
     for (size_t i = 0; i < layout->sheet->column_count; i++) {
       const SheetColumn *column = &layout->sheet->columns[i];
       if (text_equal(column->name.text, name) && column->width && (dull_too || !column->is_dull))
-        show(layout, i);
+        show(layout, i, larger(least_width(column), smaller(column->width, allowance)));
     }
   }
 }
@@ -87,15 +96,11 @@ static void unbreak_names(Layout *layout) {
   }
 }
 
-static size_t total_width(const Sheet *sheet, size_t (*width_of)(const SheetColumn *)) {
+static size_t comfortable_total(const Sheet *sheet) {
   size_t total = 0;
   for (size_t i = 0; i < sheet->column_count; i++)
-    total += width_of(&sheet->columns[i]) + COLUMN_GAP;
+    total += comfortable_width(&sheet->columns[i]) + COLUMN_GAP;
   return total;
-}
-
-static size_t comfortable_width(const SheetColumn *column) {
-  return larger(least_width(column), smaller(column->width, COMFORTABLE_TEXT));
 }
 
 size_t layout_columns(const Sheet *sheet, const RowStyle *style, size_t *widths) {
@@ -106,18 +111,17 @@ size_t layout_columns(const Sheet *sheet, const RowStyle *style, size_t *widths)
   }
   // The last column needs no gap after it.
   Layout layout = {.sheet = sheet, .widths = widths, .room = style->width + COLUMN_GAP};
-  if (style->main_columns && total_width(sheet, comfortable_width) > layout.room) {
+  const bool has_to_choose = style->main_columns && comfortable_total(sheet) > layout.room;
+  if (has_to_choose) {
     show_named(&layout, "run,host,device", false);
     show_named(&layout, style->main_columns, true);
-    widen(&layout, COMFORTABLE_TEXT);
-    show_all_that_fit(&layout, false);
-    widen(&layout, COMFORTABLE_TEXT);
   } else {
-    show_all_that_fit(&layout, false);
+    show_all_that_fit(&layout, least_width, false);
+    show_all_that_fit(&layout, least_width, true);
   }
-  show_all_that_fit(&layout, true);
   widen(&layout, COMFORTABLE_TEXT);
   unbreak_names(&layout);
+  if (has_to_choose) show_all_that_fit(&layout, comfortable_width, false);
   widen(&layout, SIZE_MAX);
 
   size_t left_out = 0;
