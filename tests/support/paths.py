@@ -1,6 +1,7 @@
 """Where the tests find the build under test and the real profiles."""
 
 import os
+import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -37,6 +38,9 @@ def environment(**overrides: str) -> dict[str, str]:
     # A sanitizer's own status, 1, would pass for "a check failed".
     variables = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1"}
     variables.update(os.environ)
+    # xprof-sql hands some commands to the package, here the checkout's under this interpreter.
+    variables["PYTHONPATH"] = str(ROOT / "integrations" / "python")
+    variables["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{variables['PATH']}"
     if OTHER_SQLITE:
         variables["LD_LIBRARY_PATH"] = f"{OTHER_SQLITE}/lib"
         variables["PATH"] = f"{OTHER_SQLITE}/bin{os.pathsep}{variables['PATH']}"
