@@ -80,9 +80,9 @@ static bool start_group(Assignment *work, const Notable *root, uint32_t id) {
     work->graph.queue[0] = root->node;
     graph_spread(&work->graph, work->group_of, 1);
   }
-  if (id < groups->list.count) return true;
-  Group group;
-  return describe_group(work, root, id, &group) && array_push(&groups->list, group);
+  // Cores in lockstep share ids, and the last of them names the group.
+  return (id < groups->list.count || array_push(&groups->list, (Group){.step_num = NO_INT})) &&
+         describe_group(work, root, id, &groups->list.items[id]);
 }
 
 static bool group_roots(Assignment *work, const Roots *roots, bool are_iterations) {

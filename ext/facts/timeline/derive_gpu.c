@@ -3,6 +3,8 @@
 #include <inttypes.h>
 
 #include "facts/timeline/derived.h"
+#include "facts/timeline/plane_scan.h"
+#include "facts/timeline/xprof_sort.h"
 #include "hlo/catalog.h"
 
 enum {
@@ -181,7 +183,10 @@ static const KernelPaths *kernel_paths(Gpu *gpu, const Stat *stats, Error *err) 
 }
 
 static void tag_innermost(Deriver *deriver, DerivedLine *line, uint32_t detail) {
-  if (!deriver->failed) line->events.items[line->open[line->open_count - 1].index].detail = detail;
+  if (deriver->failed) return;
+  const Detail *details = deriver->out->details.items;
+  DerivedEvent *event = &line->events.items[line->open[line->open_count - 1].index];
+  if (details[detail].stat_count >= details[event->detail].stat_count) event->detail = detail;
 }
 
 // A node of a CUDA graph: one event covers the kernels of each launch.
@@ -224,11 +229,11 @@ static bool draw_kernel(Gpu *gpu, const Stat *stats, const Origin *origin, Error
 
 static bool draw_stream(Gpu *gpu, const Line *line, Error *err) {
   GroupCursor cursor = group_cursor(gpu->deriver->groups, line);
-  SortedScan sorted = {.shorter_first = true};
-  bool ok = sorted_scan_start(&sorted, line, &gpu->picker, err);
-  while (ok && !gpu->deriver->failed && sorted_scan_next(&sorted)) {
-    const Event *event = &sorted.scan.event;
-    const Stat *stats = sorted.scan.stats;
+  PlaneScan events;
+  bool ok = plane_scan_start(&events, line, 1, false, &gpu->picker, err);
+  for (const Scan *scan; ok && !gpu->deriver->failed && (scan = plane_scan_next(&events));) {
+    const Event *event = &scan->event;
+    const Stat *stats = scan->stats;
     if (stat_text(&stats[KERNEL_DETAILS]).size == 0 && stats[GRAPH_EXECUTION].kind == STAT_ABSENT) {
       continue;
     }
@@ -236,7 +241,7 @@ static bool draw_stream(Gpu *gpu, const Line *line, Error *err) {
                            event_group(&cursor, event, &stats[GROUP_ID])};
     ok = draw_kernel(gpu, stats, &origin, err);
   }
-  return sorted_scan_finish(&sorted) && ok;
+  return plane_scan_finish(&events) && ok;
 }
 
 static bool derive_stream(Gpu *gpu, const Line *line, uint32_t stream_tid, Error *err) {
@@ -252,20 +257,25 @@ static bool derive_stream(Gpu *gpu, const Line *line, uint32_t stream_tid, Error
 }
 
 // Streams that compute come first, then the busier ones.
-static bool goes_before(const Line *a, const Line *b) {
-  const bool a_computes = text_contains(a->name, "Compute");
-  if (a_computes != text_contains(b->name, "Compute")) return a_computes;
-  return a->event_count != b->event_count ? a->event_count > b->event_count : a < b;
-}
-
-// The stream that comes next after `last`, which may be NULL.
-static const Line *next_stream(const Plane *plane, const Line *last) {
-  const Line *next = NULL;
-  for (const Line *line = plane->lines; line < plane->lines + plane->line_count; line++) {
-    if (line_is_derived(line) || (last && !goes_before(last, line))) continue;
-    if (!next || goes_before(line, next)) next = line;
+static bool derive_streams(Gpu *gpu, Error *err) {
+  const Plane *plane = gpu->deriver->out->plane;
+  SortItem *streams = alloc_zeroed(plane->line_count, sizeof *streams);
+  if (!streams) return fail_no_memory(err);
+  size_t count = 0;
+  for (uint32_t i = 0; i < plane->line_count; i++) {
+    const Line *line = &plane->lines[i];
+    if (line_is_derived(line)) continue;
+    streams[count++] =
+        (SortItem){!text_contains(line->name, "Compute"), -(int64_t)line->event_count, i, 0};
   }
-  return next;
+  bool ok = xprof_sort(streams, count, err);
+  for (uint32_t rank = 0; ok && rank < count && rank < MOST_STREAMS; rank++) {
+    const uint32_t tid = 1 + rank * (1 + LINES_PER_STREAM);
+    gpu->deriver->out->tracks.items[streams[rank].line].tid = tid;
+    ok = derive_stream(gpu, &plane->lines[streams[rank].line], tid, err);
+  }
+  free(streams);
+  return ok;
 }
 
 bool derive_gpu_lines(Deriver *deriver, Error *err) {
@@ -274,14 +284,8 @@ bool derive_gpu_lines(Deriver *deriver, Error *err) {
   gpu.lines[SCOPES] = (DerivedLine){.dependents = {&gpu.lines[FRAMEWORK_OPS]}};
   gpu.lines[MODULES] = (DerivedLine){
       .dependents = {&gpu.lines[SCOPES], &gpu.lines[XLA_OPS], &gpu.lines[COMMAND_BUFFERS]}};
-  bool ok = stat_picker_init(&gpu.picker, plane, stat_names, STAT_COUNT, err) &&
-            read_range_tree(&gpu, err);
-  const Line *line = NULL;
-  for (uint32_t rank = 0; ok && rank < MOST_STREAMS && (line = next_stream(plane, line)); rank++) {
-    const uint32_t tid = 1 + rank * (1 + LINES_PER_STREAM);
-    deriver->out->tracks.items[line - plane->lines].tid = tid;
-    ok = derive_stream(&gpu, line, tid, err);
-  }
+  const bool ok = stat_picker_init(&gpu.picker, plane, stat_names, STAT_COUNT, err) &&
+                  read_range_tree(&gpu, err) && derive_streams(&gpu, err);
   stat_picker_free(&gpu.picker);
   buffer_free(&gpu.key);
   interner_free(&gpu.keys);

@@ -1,6 +1,7 @@
 // The framework's view of a TensorCore's ops, and its transfers to and from host memory.
 
 #include "facts/timeline/derived.h"
+#include "facts/timeline/plane_scan.h"
 
 enum { TF_OP, SOURCE, GROUP_ID, IS_ASYNC, RAW_BYTES, SHAPE, STAT_COUNT };
 
@@ -184,17 +185,18 @@ static void draw_event(Core *core, const Scan *scan) {
 }
 
 static bool draw_events(Core *core, Error *err) {
-  MergedScan merged = {.shorter_first = true};
-  bool ok = true;
-  for (size_t i = 0; ok && i < core->plane->line_count; i++) {
-    core->cursors[i] = group_cursor(core->deriver->groups, &core->plane->lines[i]);
-    ok = merged_scan_add(&merged, &core->plane->lines[i], &core->picker, err);
+  const Plane *plane = core->plane;
+  for (size_t i = 0; i < plane->line_count; i++) {
+    core->cursors[i] = group_cursor(core->deriver->groups, &plane->lines[i]);
   }
-  for (const Scan *scan; ok && !core->deriver->failed && (scan = merged_scan_next(&merged));) {
+  PlaneScan events;
+  const bool ok =
+      plane_scan_start(&events, plane->lines, plane->line_count, true, &core->picker, err);
+  for (const Scan *scan; ok && !core->deriver->failed && (scan = plane_scan_next(&events));) {
     draw_event(core, scan);
   }
   line_close(&core->scopes, 0);
-  return merged_scan_finish(&merged) && ok;
+  return plane_scan_finish(&events) && ok;
 }
 
 static void add_tracks(Core *core) {

@@ -1,6 +1,7 @@
 // The steps as each device sees them.
 
 #include "facts/timeline/grouping.h"
+#include "facts/timeline/plane_scan.h"
 
 enum { GROUP_ID, DEVICE_OFFSET, DEVICE_DURATION, IDLE_TIME, STAT_COUNT };
 
@@ -110,9 +111,9 @@ static bool add_to_steps(StepEvents *steps, const Event *event, int64_t group) {
 }
 
 // Over all streams in time order, an event without a group joins the one before it.
-static bool follow_streams(MergedScan *merged, Stream *streams, StepEvents *steps, Error *err) {
+static bool follow_streams(PlaneScan *events, Stream *streams, StepEvents *steps, Error *err) {
   int64_t group = NO_GROUP;
-  for (const Scan *scan; (scan = merged_scan_next(merged));) {
+  for (const Scan *scan; (scan = plane_scan_next(events));) {
     Stream *stream = &streams[scan->line - scan->line->plane->lines];
     const int64_t own = event_group(&stream->cursor, &scan->event, &scan->stats[GROUP_ID]);
     if (own != NO_GROUP) group = own;
@@ -133,14 +134,12 @@ static bool follow_gpu(const Groups *groups, const Plane *plane, const StatPicke
   PlaneGroups *gpu = plane_groups(groups, plane);
   Stream *streams = alloc_zeroed(plane->line_count, sizeof *streams);
   if (!streams) return fail_no_memory(err);
-  MergedScan merged = {.shorter_first = true};
-  bool ok = true;
-  for (size_t i = 0; ok && i < plane->line_count; i++) {
+  for (size_t i = 0; i < plane->line_count; i++) {
     streams[i].cursor = group_cursor(groups, &plane->lines[i]);
-    ok = line_is_derived(&plane->lines[i]) ||
-         merged_scan_add(&merged, &plane->lines[i], picker, err);
   }
-  ok = ok && follow_streams(&merged, streams, &gpu->markers, err);
+  PlaneScan events;
+  const bool ok = plane_scan_start(&events, plane->lines, plane->line_count, false, picker, err) &&
+                  follow_streams(&events, streams, &gpu->markers, err);
   for (size_t i = 0; i < plane->line_count; i++) {
     if (streams[i].labels.count == 0) continue;
     array_sort(&streams[i].labels, compare_labels);
@@ -148,7 +147,7 @@ static bool follow_gpu(const Groups *groups, const Plane *plane, const StatPicke
     gpu->lines[i].labels = streams[i].labels;
   }
   free(streams);
-  return merged_scan_finish(&merged) && ok;
+  return plane_scan_finish(&events) && ok;
 }
 
 static bool find_gpu_steps(const Groups *groups, const Plane *plane, const StatPicker *picker,

@@ -73,7 +73,7 @@ static int64_t root_level(EventRole role, const Stat *level) {
 }
 
 static bool is_notable(EventRole role, const Stat *stats) {
-  return root_level(role, &stats[ROOT_LEVEL]) > 0 || role == ROLE_EXECUTOR ||
+  return root_level(role, &stats[ROOT_LEVEL]) != 0 || role == ROLE_EXECUTOR ||
          role == ROLE_EAGER_EXECUTE || role == ROLE_DATASET_FUNCTION ||
          stats[ITER_NUM].kind != STAT_ABSENT || stats[STEP_NUM].kind != STAT_ABSENT ||
          stats[GRAPH_TYPE].kind != STAT_ABSENT;

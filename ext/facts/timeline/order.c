@@ -3,10 +3,9 @@
 #include "base/number.h"
 #include "xspace/event_index.h"
 
-// Ascends in the wanted order.
 typedef struct Placed {
   int64_t start_ps;
-  int64_t rank;
+  int64_t duration_ps;
   uint32_t index;
 } Placed;
 
@@ -17,21 +16,20 @@ typedef enum Disorder { IN_ORDER, TIES_OUT_OF_ORDER, STARTS_OUT_OF_ORDER } Disor
 static int compare_placed(const void *left, const void *right) {
   const Placed *a = left;
   const Placed *b = right;
-  if (a->start_ps != b->start_ps) return COMPARE(a->start_ps, b->start_ps);
-  return a->rank != b->rank ? COMPARE(a->rank, b->rank) : COMPARE(a->index, b->index);
+  const int order = compare_spans(a->start_ps, a->duration_ps, b->start_ps, b->duration_ps);
+  return order ? order : COMPARE(a->index, b->index);
 }
 
-static Placed place(const Event *event, bool shorter_first) {
-  return (Placed){event->start_ps, shorter_first ? event->duration_ps : ~event->duration_ps,
-                  event->index};
+static Placed place(const Event *event) {
+  return (Placed){event->start_ps, event->duration_ps, event->index};
 }
 
 static bool find_disorder(const SortedScan *sorted, Disorder *disorder, Error *err) {
   Scan scan = {0};
   scan_line(&scan, sorted->scan.line, NULL, err);
-  for (Placed last = {INT64_MIN, INT64_MIN, 0};
+  for (Placed last = {INT64_MIN, INT64_MAX, 0};
        *disorder != STARTS_OUT_OF_ORDER && scan_next(&scan);) {
-    const Placed placed = place(&scan.event, sorted->shorter_first);
+    const Placed placed = place(&scan.event);
     if (compare_placed(&last, &placed) > 0) {
       *disorder = last.start_ps == placed.start_ps ? TIES_OUT_OF_ORDER : STARTS_OUT_OF_ORDER;
     }
@@ -58,7 +56,7 @@ static bool find_order(const SortedScan *sorted, Disorder disorder, Error *err) 
   for (uint32_t i = 0; ok && i < line->event_count && scan_next(&scan); i++) {
     const bool ends_tie = events.count > 0 && events.items[0].start_ps != scan.event.start_ps;
     if (ends_tie && disorder == TIES_OUT_OF_ORDER) order = add_in_order(&events, order);
-    ok = array_push(&events, place(&scan.event, sorted->shorter_first)) || fail_no_memory(err);
+    ok = array_push(&events, place(&scan.event)) || fail_no_memory(err);
   }
   add_in_order(&events, order);
   array_free(&events);
@@ -88,10 +86,10 @@ bool sorted_scan_finish(SortedScan *sorted) {
 }
 
 static bool comes_first(const SortedScan *a, const SortedScan *b) {
-  const Placed x = place(&a->scan.event, a->shorter_first);
-  const Placed y = place(&b->scan.event, b->shorter_first);
-  if (x.start_ps != y.start_ps) return x.start_ps < y.start_ps;
-  return x.rank != y.rank ? x.rank < y.rank : a->scan.event.offset < b->scan.event.offset;
+  const Event *x = &a->scan.event;
+  const Event *y = &b->scan.event;
+  const int order = compare_spans(x->start_ps, x->duration_ps, y->start_ps, y->duration_ps);
+  return order ? order < 0 : x->offset < y->offset;
 }
 
 static void sift_down(MergedScan *merged, size_t at) {
@@ -112,7 +110,6 @@ bool merged_scan_add(MergedScan *merged, const Line *line, const StatPicker *pic
     free(sorted);
     return fail_no_memory(err);
   }
-  sorted->shorter_first = merged->shorter_first;
   if (!sorted_scan_start(sorted, line, picker, err) || !sorted_scan_next(sorted)) return false;
   return array_push(&merged->heap, sorted) || fail_no_memory(err);
 }

@@ -11,7 +11,6 @@ typedef struct SortedScan {
   Scan scan;
   uint32_t *order;  // NULL if the line is sorted.
   uint32_t next;
-  bool shorter_first;  // Set it for the order in which XProf derives lines.
 } SortedScan;
 
 // The scan must be zeroed or finished. Finish it after a failure too.
@@ -24,7 +23,6 @@ typedef struct MergedScan {
   ARRAY(SortedScan *) lines;
   ARRAY(SortedScan *) heap;
   bool started;
-  bool shorter_first;
 } MergedScan;
 
 bool merged_scan_add(MergedScan *merged, const Line *line, const StatPicker *picker, Error *err);

@@ -116,7 +116,7 @@ static bool find_marked_roots(const Graph *graph, const IntMap *dataset_ids, Roo
   Roots marked = {0};
   bool ok = true;
   for (size_t i = 0; ok && i < graph->notables.count; i++) {
-    if (graph->notables.items[i].level > 0) ok = array_push(&marked, &graph->notables.items[i]);
+    if (graph->notables.items[i].level != 0) ok = array_push(&marked, &graph->notables.items[i]);
   }
   array_sort(&marked, by_level);
   for (size_t first = 0, end = 0, rank = 0; ok && first < marked.count; first = end, rank++) {
