@@ -36,6 +36,11 @@ typedef struct Error {
 // The name that users see, such as "not_found".
 const char *error_code_name(ErrorCode code);
 
+// As opposed to a lack of memory or an interrupt, which no input should be reported for.
+static inline bool error_blames_input(const Error *err) {
+  return err->code != ERROR_NO_MEMORY && err->code != ERROR_INTERRUPTED;
+}
+
 void error_clear(Error *err);
 void error_set(Error *err, ErrorCode code, const char *format, ...) PRINTF_LIKE(3);
 void error_advise(Error *err, const char *format, ...) PRINTF_LIKE(2);

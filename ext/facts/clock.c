@@ -3,7 +3,6 @@
 #include "base/number.h"
 #include "base/parallel.h"
 #include "xspace/fact.h"
-#include "xspace/scan.h"
 
 static int64_t recorded_time(const Plane *environment, const char *name) {
   if (!environment) return NO_INT;
@@ -54,7 +53,7 @@ static bool survey_piece(void *context, size_t index, Error *err) {
   return scan_finish(&scan);
 }
 
-static bool split_all_lines(Profile *profile, Pieces *pieces, Error *err) {
+bool split_all_lines(Profile *profile, Pieces *pieces, Error *err) {
   if (!planes_load(profile, ALL_PLANES, err)) return false;
   for (size_t i = 0; i < profile->plane_count; i++) {
     const Plane *plane = &profile->planes[i];

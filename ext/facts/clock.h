@@ -2,6 +2,7 @@
 #pragma once
 
 #include "xspace/profile.h"
+#include "xspace/scan.h"
 
 // NO_INT where the file does not tell.
 typedef struct Clock {
@@ -18,3 +19,6 @@ typedef struct EventSpan {
 } EventSpan;
 
 const EventSpan *event_span_of(Profile *profile, Error *err);
+
+// Loads every plane, and appends the pieces of all their lines.
+bool split_all_lines(Profile *profile, Pieces *pieces, Error *err);

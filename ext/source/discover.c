@@ -161,7 +161,7 @@ static int compare_newest_first(const void *left, const void *right) {
 }
 
 static bool search_folder(Search *search, const char *folder, Error *err) {
-  search->walk = (Walk){visit_folder, search, &search->discovery->arena};
+  search->walk = (Walk){visit_folder, search, &search->discovery->arena, search->walk.shallow};
   if (!walk_folders(&search->walk, folder, err)) return false;
   array_sort(&search->discovery->runs, compare_newest_first);
   return true;
@@ -304,6 +304,13 @@ bool discover_all(const char *path, Discovery *discovery, Error *err) {
 
 bool discover_one(const char *path, Discovery *discovery, Error *err) {
   return discover(path, (Search){discovery, .for_one_run = true}, err);
+}
+
+bool discover_beside(const char *folder, Discovery *discovery, Error *err) {
+  const char *parent = path_parent(&discovery->arena, folder);
+  if (!parent) return fail_no_memory(err);
+  Search search = {discovery, .walk.shallow = true};
+  return search_folder(&search, parent, err) || forgive_path_error(err);
 }
 
 void discovery_free(Discovery *discovery) {

@@ -31,4 +31,7 @@ bool discover_all(const char *path, Discovery *discovery, Error *err);
 // Makes the first run the one that the path stands for, or says why there is none.
 bool discover_one(const char *path, Discovery *discovery, Error *err);
 
+// Adds the runs of the folders beside this one, and its own. It may find none.
+bool discover_beside(const char *folder, Discovery *discovery, Error *err);
+
 void discovery_free(Discovery *discovery);

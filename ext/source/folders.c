@@ -63,8 +63,7 @@ void folder_free(Folder *folder) {
   arena_free(&folder->names);
 }
 
-// Takes back an error that only means that a path leads nowhere.
-static bool forgive(Error *err) {
+bool forgive_path_error(Error *err) {
   if (err->code != ERROR_NOT_FOUND && err->code != ERROR_UNREADABLE) return false;
   error_clear(err);
   return true;
@@ -74,7 +73,7 @@ static bool forgive(Error *err) {
 static bool is_new_folder(Interner *seen, const char *path, bool *is_new, Error *err) {
   *is_new = false;
   FileInfo info;
-  if (!path_info(path, &info, err)) return forgive(err);
+  if (!path_info(path, &info, err)) return forgive_path_error(err);
   if (info.kind != FILE_FOLDER) return true;
   const size_t known = seen->keys.count;
   // Some file systems give no numbers.
@@ -128,10 +127,11 @@ static bool visit_stop(Walk *walk, Route *route, Stop stop, Error *err) {
   if (ok) {
     walk->folders_read++;
     ok = walk->visit(walk->context, &folder, err) &&
-         queue_children(walk, route, &folder, stop.depth + 1, err);
+         ((walk->shallow && stop.depth > 0) ||
+          queue_children(walk, route, &folder, stop.depth + 1, err));
   } else if (stop.depth > 0) {
     walk->folders_unreadable++;
-    ok = forgive(err);
+    ok = forgive_path_error(err);
   }
   folder_free(&folder);
   return ok;
@@ -167,10 +167,10 @@ static bool add_matches(const char *path, Text part, Arena *arena, Paths *paths,
   if (!literal || path_exists(literal)) return add_path(paths, literal, err);
   if (!is_pattern(part)) return true;
   if (text_is(part, "**")) {
-    return walk_folders(&(Walk){add_folder, paths, arena}, path, err) || forgive(err);
+    return walk_folders(&(Walk){add_folder, paths, arena}, path, err) || forgive_path_error(err);
   }
   Folder folder = {.path = path};
-  bool ok = folder_read(&folder, err) || forgive(err);
+  bool ok = folder_read(&folder, err) || forgive_path_error(err);
   for (size_t i = 0; ok && i < folder.entries.count; i++) {
     const Text name = text_from(folder.entries.items[i].name);
     const bool hidden = text_starts_with(name, ".") && !text_starts_with(part, ".");

@@ -12,6 +12,9 @@ const char *path_parent(Arena *arena, const char *path);
 
 static inline Text path_name(const char *path) { return text_after_last(text_from(path), "/"); }
 
+// Takes back an error that only means that a path leads nowhere; false for any other.
+bool forgive_path_error(Error *err);
+
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
 
@@ -34,7 +37,8 @@ typedef struct Walk {
   bool (*visit)(void *context, const Folder *folder, Error *err);
   void *context;
   Arena *arena;
-  bool stop;  // For `visit` to set.
+  bool shallow;  // No further than the folders in the root.
+  bool stop;     // For `visit` to set.
   size_t folders_read;
   size_t folders_unreadable;  // Passed over, unless it is the root.
 } Walk;

@@ -35,6 +35,8 @@ FileName file_name_of(Text name) {
       break;
     }
   }
+  file.is_program = take_suffix(&file.host, ".hlo_proto.pb") || take_suffix(&file.host, ".hlo.pb");
+  if (file.is_program) return file;
   const size_t dot = text_find_last_char(file.host, '.');
   if (dot != 0) file.host = text_head(file.host, dot);
   return file;
@@ -49,7 +51,7 @@ const char *lookalike_of(Text name) {
       {"trace.json", "a lossy JSON copy of a profile's timeline"},
       {".trace", "a trace in TensorFlow's old format"},
       {".nsys-rep", "an Nsight Systems report"},
-      {".hlo_proto.pb", "a program that XProf took out of a profile"},
+      {".hlo_proto.pb", "one program, which opens if you give its path"},
       {".op_stats_v2.pb", "a cache of XProf's"},
       {".profile-empty", "the marker of a capture that wrote its profile elsewhere"},
       {".zip", "an archive, which must be extracted first"},

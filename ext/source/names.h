@@ -8,6 +8,7 @@
 typedef struct FileName {
   Text host;        // The name without its suffix.
   bool is_profile;  // By its name alone.
+  bool is_program;  // One HloProto, as XProf and XLA write them.
   size_t rank;      // Of two files of one host, the lower is the one to read.
 } FileName;
 

@@ -3,6 +3,7 @@
 #include "source/folders.h"
 #include "source/unpack.h"
 #include "xspace/fact.h"
+#include "xspace/lone_program.h"
 #include "xspace/merge/merge.h"
 #include "xspace/space.h"
 
@@ -50,21 +51,23 @@ static bool read_space(Profile *profile, Window *window, const Space *space, Err
   return true;
 }
 
-// Decides what becomes of a file that is whole only up to `damage`.
-static bool accept_damage(Error *damage, bool salvage, size_t whole_planes, Error *err) {
+void advise_on_damage(Error *damage, size_t whole_planes) {
   const char *again = damage->code == ERROR_TRUNCATED
                           ? "copy the file again, once the profiler has finished writing it"
                           : "copy the file again";
-  if (whole_planes && !salvage) {
+  if (whole_planes) {
     error_advise(damage, "%s; to read the planes that are whole (%zu), " HOW_TO_SALVAGE, again,
                  whole_planes);
   } else {
-    error_advise(
-        damage, "%s%s", again,
-        whole_planes ? "" : "; none of its planes is whole, so there is nothing to salvage");
+    error_advise(damage, "%s; none of its planes is whole, so there is nothing to salvage", again);
   }
+}
+
+// Decides what becomes of a file that is whole only up to `damage`.
+static bool accept_damage(const Error *damage, bool salvage, size_t whole_planes, Error *err) {
   if (salvage && whole_planes) return true;
   *err = *damage;
+  advise_on_damage(err, whole_planes);
   return false;
 }
 
@@ -132,8 +135,9 @@ Profile *profile_from_bytes(Text bytes, const char *label, bool salvage, Error *
 
 static Profile *profile_from_path(const char *path, bool salvage, Error *err) {
   Unpacked unpacked = {0};
-  Profile *profile =
-      unpack_path(path, &unpacked, err) ? profile_from(&unpacked, salvage, err) : NULL;
+  Profile *profile = unpack_path(path, &unpacked, err) && wrap_if_lone_program(path, &unpacked, err)
+                         ? profile_from(&unpacked, salvage, err)
+                         : NULL;
   unpacked_free(&unpacked);
   if (!profile && err->code == ERROR_UNREADABLE && !err->advice[0]) {
     error_advise(err, ADVICE_ON_ACCESS);

@@ -33,6 +33,9 @@ struct Profile {
 Profile *profile_open(const char *path, bool salvage, Error *err);
 Profile *profile_from_bytes(Text bytes, const char *label, bool salvage, Error *err);
 
+// Says what to do about a file that is cut short or damaged after so many planes.
+void advise_on_damage(Error *damage, size_t whole_planes);
+
 void profile_retain(Profile *profile);
 void profile_release(Profile *profile);
 

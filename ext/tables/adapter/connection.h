@@ -34,6 +34,7 @@ struct Run {
   char *path;   // NULL for a BLOB.
   Host *hosts;  // At least one, ascending by name and by id_base.
   size_t host_count;
+  bool has_chosen_hosts;  // It was opened with the option `hosts`.
   ARRAY(LostHost) lost_hosts;
 };
 

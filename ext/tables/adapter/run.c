@@ -54,9 +54,7 @@ typedef struct Opening {
 } Opening;
 
 static bool is_fatal(const Opening *opening, const Attempt *attempt) {
-  const ErrorCode code = attempt->error.code;
-  return !attempt->profile &&
-         (!opening->salvage || code == ERROR_NO_MEMORY || code == ERROR_INTERRUPTED);
+  return !attempt->profile && !(opening->salvage && error_blames_input(&attempt->error));
 }
 
 // Hosts are taken in order, so all before the first failure have been tried when the lanes end.

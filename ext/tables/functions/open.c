@@ -119,6 +119,7 @@ static Run *open_path(const char *path, const Options *options, Error *err) {
     run = run_from_files(&found.runs.items[0], options->salvage, err);
   }
   discovery_free(&found);
+  if (run) run->has_chosen_hosts = options->names_hosts;
   if (!run || run->host_count) return run;
   *err = run->lost_hosts.items[0].cause;
   run_release(run);

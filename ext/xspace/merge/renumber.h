@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "xspace/merge/writer.h"
+#include "xspace/writer.h"
 
 // The merged event types or stat names. Entries with one key are the same thing.
 typedef struct Dictionary {

@@ -1,4 +1,4 @@
-#include "xspace/merge/writer.h"
+#include "xspace/writer.h"
 
 // A length is padded to this many bytes, so that it can be filled in afterwards.
 enum { LENGTH_BYTES = 8 };
