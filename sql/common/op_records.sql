@@ -12,6 +12,7 @@ SELECT
   min(host) AS host,
   record,
   category,
+  is_feed,
   sum(occurrences) AS occurrences,
   sum(time_ps) AS time_ps,
   sum(self_ps) AS self_ps,

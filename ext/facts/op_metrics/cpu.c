@@ -18,7 +18,8 @@ static bool add_op(OpMetrics *metrics, Profile *profile, const Op *op, Error *er
                          .self_ps = op->totals.self_ps,
                          .min_ps = op->totals.min_event_ps};
   op_record_repeat(&record, &times);
-  return op_metrics_add(metrics, &record) != NO_INDEX || fail_no_memory(err);
+  *array_last(&metrics->cpu_records) = op_metrics_add(metrics, &record);
+  return *array_last(&metrics->cpu_records) != NO_INDEX || fail_no_memory(err);
 }
 
 bool add_cpu_ops(OpMetrics *metrics, Profile *profile, Error *err) {
@@ -27,6 +28,7 @@ bool add_cpu_ops(OpMetrics *metrics, Profile *profile, Error *err) {
   int64_t op_ps = 0;
   for (size_t i = 0; i < activity->ops.count; i++) {
     const Op *op = &activity->ops.items[i];
+    if (!array_push(&metrics->cpu_records, NO_INDEX)) return fail_no_memory(err);
     if (op->origin != OP_FROM_HLO) continue;
     if (!add_op(metrics, profile, op, err)) return false;
     op_ps += op->totals.self_ps;

@@ -123,6 +123,7 @@ static bool build(Profile *profile, void *fact, Error *err) {
 static void destroy(void *fact) {
   OpMetrics *metrics = fact;
   array_free(&metrics->records);
+  array_free(&metrics->cpu_records);
   arena_free(&metrics->arena);
 }
 
@@ -144,6 +145,16 @@ Text op_record_stack(const OpRecord *record, Buffer *scratch) {
   }
   if (record->instruction) hlo_print_stack(scratch, record->instruction);
   return buffer_text(scratch);
+}
+
+bool op_record_is_feed(const OpRecord *record) {
+  return text_contains(record->category, "infeed") || text_contains(record->category, "outfeed");
+}
+
+bool op_record_is_container(const OpRecord *record) {
+  const Text category = record->category;
+  return text_is(category, "call") || text_is(category, "conditional") ||
+         text_is(category, "while") || text_is(category, "megacore fusion");
 }
 
 FrameworkOp op_record_framework_op(const OpRecord *record) {

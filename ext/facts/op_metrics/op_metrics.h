@@ -60,7 +60,8 @@ typedef struct OpRecord {
 } OpRecord;
 
 typedef struct OpMetrics {
-  ARRAY(OpRecord) records;  // In the order that XProf meets them; no IDLE record.
+  ARRAY(OpRecord) records;      // In the order that XProf meets them; no IDLE record.
+  ARRAY(uint32_t) cpu_records;  // On a CPU, by op of facts/activity.h; NO_INDEX if it has none.
   bool has_devices;
   int64_t total_ps;  // Over the devices: each one's extent, or its op time if that is more.
   int64_t op_ps;     // The self time of the top-level records. The rest is XProf's IDLE.
@@ -75,6 +76,11 @@ const OpMetrics *op_metrics_of(Profile *profile, Error *err);
 // The HLO text, or nothing. It is built in `scratch` if the profile does not hold it.
 Text op_record_expression(const OpRecord *record, Buffer *scratch);
 Text op_record_stack(const OpRecord *record, Buffer *scratch);
+
+// For the roofline: whether it moves data between host and device, and whether its cost is only
+// that of the ops inside it.
+bool op_record_is_feed(const OpRecord *record);
+bool op_record_is_container(const OpRecord *record);
 
 // The name and type under which framework_op_stats counts it.
 FrameworkOp op_record_framework_op(const OpRecord *record);

@@ -45,6 +45,16 @@ static bool framework_type(void *row, Cell *cell) {
   return true;
 }
 
+static bool is_feed(void *row, Cell *cell) {
+  cell->value = integer_value(op_record_is_feed(row));
+  return true;
+}
+
+static bool is_container(void *row, Cell *cell) {
+  cell->value = integer_value(op_record_is_container(row));
+  return true;
+}
+
 static bool is_eager(void *row, Cell *cell) {
   bool eager = false;
   if (!op_record_is_eager(row, &eager, cell->err)) return false;
@@ -73,6 +83,9 @@ static const Column columns[] = {
     COLUMN(OpRecord, source_line, "The line in it; NULL if not known."),
     COMPUTED_COLUMN("source_stack", VALUE_TEXT, source_stack,
                     "One 'file:line:column' to a line, innermost first; or empty."),
+    COMPUTED_COLUMN("is_feed", VALUE_INTEGER, is_feed, "1 for an infeed or an outfeed."),
+    COMPUTED_COLUMN("is_container", VALUE_INTEGER, is_container,
+                    "1 if its cost is that of the ops inside it, as for a `while`."),
     COMPUTED_COLUMN("is_eager", VALUE_INTEGER, is_eager, "1 if TensorFlow ran it eagerly."),
     COLUMN_AS("occurrences", OpRecord, times.occurrences, "Events. On a GPU each kernel counts."),
     COLUMN_AS("time_ps", OpRecord, times.time_ps, "Their time."),
