@@ -342,7 +342,7 @@ SELECT
     ELSE hbm_bytes
   END, 0.0),
   bound_by,
-  coalesce(time_ps / 1e6 / devices, 0.0),
+  coalesce(time_ps / 1e6 / iif(section = 3, steps, 1) / devices, 0.0),
   coalesce(time_ps / whole_ps, 0.0),
   coalesce(flops * (time_ps > 0) / max(compute_ns, memory_ns), 0.0),
   coalesce(max(compute_ns, memory_ns) / time_ns, 0.0),

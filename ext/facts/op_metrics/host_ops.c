@@ -94,10 +94,13 @@ static bool mark_event(const Pass *pass, HostThread *thread, const Scan *scan,
     const HostOp *stage = found == NO_INDEX ? NULL : &pass->stages.list.items[found];
     ok =
         !stage || mark(thread, event, find_op(&thread->ops, stage->stage, stage->name, stage->type),
-                       event_is_eager(cursor, event, &stats[IS_EAGER]));
+                       stat_signed(&stats[IS_EAGER]) != 0);
   } else if (pass->by_type[event->type].kind != FRAMEWORK_UNKNOWN) {
-    ok = mark(thread, event, op_of_type(pass, thread, event->type),
-              event_is_eager(cursor, event, &stats[IS_EAGER]));
+    // Preprocessing decides only for TensorFlow's own ops.
+    const bool is_eager = pass->by_type[event->type].kind == FRAMEWORK_TENSORFLOW
+                              ? event_is_eager(cursor, event, &stats[IS_EAGER])
+                              : stat_signed(&stats[IS_EAGER]) != 0;
+    ok = mark(thread, event, op_of_type(pass, thread, event->type), is_eager);
   }
   if (!ok || stat_text(&stats[TF_OP]).size == 0) return ok;
   const FrameworkOp op = framework_op_split(stats[TF_OP].text);

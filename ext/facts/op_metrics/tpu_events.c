@@ -104,9 +104,11 @@ static bool decode_batch(void *context, size_t index, void *slot, Error *err) {
   Scan *scan = &batch->scan;
   scan_piece(scan, (Piece){line, first, end}, &walk->picker, err);
   while (batch->events.count < count && scan_next(scan)) {
-    TpuEvent *event = &batch->events.items[batch->events.count++];
-    decode(scan, event);
+    TpuEvent *event = &batch->events.items[batch->events.count];
     event->group = groups ? event_group(&cursor, &scan->event, &scan->stats[GROUP_ID]) : NO_GROUP;
+    if (groups && event->group == NO_GROUP) continue;
+    decode(scan, event);
+    batch->events.count++;
   }
   return !scan->failed;
 }

@@ -31,7 +31,8 @@ typedef struct TpuVisitor {
   bool (*visit)(void *context, const TpuEvent *event, Error *err);
   // Called first, and again if the line turns out to need sorting: forget its events so far.
   void (*start)(void *context);
-  const Groups *groups;  // May be NULL; `group` is then NO_GROUP.
+  // If set, events without a group are left out, as from XProf's steps. Else all have NO_GROUP.
+  const Groups *groups;
 } TpuVisitor;
 
 bool tpu_events_visit(const Line *line, const TpuVisitor *visitor, Error *err);

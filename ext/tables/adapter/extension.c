@@ -14,6 +14,16 @@ enum { OLDEST_SQLITE = 3037000 };
 #define EXPORTED __attribute__((visibility("default")))
 #endif
 
+// All calls go through one table of routines, so one loaded file can serve only one SQLite.
+static bool adopt_routines(const sqlite3_api_routines *api) {
+  static Lock lock;
+  lock_acquire(&lock);
+  if (!sqlite3_api) sqlite3_api = api;
+  const bool adopted = sqlite3_api == api;
+  lock_release(&lock);
+  return adopted;
+}
+
 // Loading twice must not drop the open runs, nor lift xprof_lock().
 static bool is_loaded(sqlite3 *db) {
   sqlite3_stmt *statement = NULL;
@@ -42,11 +52,12 @@ static void unregister_all(sqlite3 *db) {
 }
 
 static int init(sqlite3 *db, char **message, const sqlite3_api_routines *api, bool with_views) {
-  // Written once only: other threads may be calling through it.
-  static Lock api_lock;
-  lock_acquire(&api_lock);
-  if (sqlite3_api != api) sqlite3_api = api;
-  lock_release(&api_lock);
+  if (!adopt_routines(api)) {
+    *message = api->mprintf(
+        "xprof is already loaded into another copy of SQLite in this process; load a copy of the "
+        "extension's file into this one");
+    return SQLITE_ERROR;
+  }
 
   if (sqlite3_libversion_number() < OLDEST_SQLITE) {
     *message = sqlite3_mprintf("xprof needs SQLite 3.37 or later, not %s", sqlite3_libversion());
