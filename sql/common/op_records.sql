@@ -29,13 +29,8 @@ SELECT
 FROM xprof_fact_op_records
 GROUP BY name, program_id, parent_name, parent_program_id, run;
 
--- The time that a run's device ops are shares of, and the peaks of its devices: one row per run
--- with devices.
-CREATE TEMP VIEW xprof__op_totals AS
-SELECT t.total_ps, t.op_ps, t.normalized_op_ps, h.*
-FROM (
-  SELECT run, sum(total_ps) AS total_ps, sum(op_ps) AS op_ps, sum(normalized_op_ps) AS normalized_op_ps
-  FROM xprof_fact_op_totals
-  GROUP BY run
-) AS t
-JOIN xprof__hardware AS h ON h.run = t.run;
+-- The time that a run's device ops are shares of: one row per run with devices.
+CREATE TEMP VIEW xprof__device_time AS
+SELECT run, sum(total_ps) AS total_ps, sum(op_ps) AS op_ps
+FROM xprof_fact_op_totals
+GROUP BY run;

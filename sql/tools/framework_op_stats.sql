@@ -77,7 +77,7 @@ host_totals AS (
 shared AS (
   SELECT
     op.*,
-    1.0 * (side = 'Device') / iif(with_idle, device.total_ps, device.op_ps) AS device_share_per_ps,
+    1.0 * (side = 'Device') / iif(with_idle, whole.total_ps, whole.op_ps) AS device_share_per_ps,
     1.0 * (side = 'Host') / iif(with_idle, host.total_ps, host.op_ps) AS host_share_per_ps,
     iif(device.platform = 'GPU', coalesce(matrix_use.share * (side = 'Device'), 0.0), NULL) AS matrix_share,
     -- How long each resource would need at its peak rate. All bytes count as HBM traffic here.
@@ -85,7 +85,8 @@ shared AS (
     coalesce(bytes / device.peak_hbm_gbps, 0) AS hbm_ns,
     coalesce(bytes / device.peak_shared_gbps, 0) AS shared_ns
   FROM ranked AS op
-  LEFT JOIN xprof__op_totals AS device ON device.run = op.run
+  CROSS JOIN xprof__hardware AS device ON device.run = op.run
+  LEFT JOIN xprof__device_time AS whole ON whole.run = op.run
   LEFT JOIN host_totals AS host ON host.run = op.run
   LEFT JOIN matrix_use ON matrix_use.run = op.run AND matrix_use.op_name = op.operation
 )

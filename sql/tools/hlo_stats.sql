@@ -102,7 +102,7 @@ described AS (
     texts.expression,
     coalesce(nullif(texts.expression, ''), op.name) AS shown,
     nullif(op.time_ps / 1e3, 0) AS time_ns,
-    iif(op.parent_name IS NULL, coalesce(100.0 / nullif(device.total_ps, 0), 0), 0) AS percent_per_ps,
+    iif(op.parent_name IS NULL, coalesce(100.0 / whole.total_ps, 0.0), 0.0) AS percent_per_ps,
     -- How long each resource would need at its peak rate.
     coalesce(op.flops / device.peak_gflops, 0) AS compute_ns,
     coalesce(op.hbm_bytes / device.peak_hbm_gbps, 0) AS hbm_ns,
@@ -112,7 +112,8 @@ described AS (
     coalesce(op.vmem_write_bytes / device.peak_vmem_write_gbps, 0) AS vmem_write_ns,
     coalesce(op.hbm_bytes / device.peak_shared_gbps, 0) AS shared_ns
   FROM ranked AS op
-  CROSS JOIN xprof__op_totals AS device ON device.run = op.run
+  CROSS JOIN xprof__hardware AS device ON device.run = op.run
+  CROSS JOIN xprof__device_time AS whole ON whole.run = op.run
   CROSS JOIN xprof_fact_op_records AS texts
     ON texts.run = op.run AND texts.host = op.host AND texts.record = op.record
 )
@@ -129,8 +130,8 @@ SELECT
   time_ps / 1e6 / occurrences,
   self_ps / 1e6,
   self_ps / 1e6 / occurrences,
-  self_ps * percent_per_ps * 1.0,
-  cumulative_ps * percent_per_ps * 1.0,
+  self_ps * percent_per_ps,
+  cumulative_ps * percent_per_ps,
   coalesce(100.0 * dma_stall_ps / time_ps, 0.0),
   coalesce(model_flops / time_ns, 0.0),
   coalesce(flops / time_ns, 0.0),
