@@ -17,7 +17,7 @@ typedef struct Notable {
   const Line *line;
   int64_t start_ps;
   int64_t duration_ps;
-  int64_t level;  // Not 0 for a root.
+  int64_t level;  // Any level, even 0, makes it a root.
   int64_t id;
   int64_t iter_num;
   int64_t step_num;

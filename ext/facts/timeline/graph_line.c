@@ -69,11 +69,11 @@ static int64_t signed_or_unknown(const Stat *stat) {
 static int64_t root_level(EventRole role, const Stat *level) {
   if (role == ROLE_PROCESS_BATCH) return 2;
   if (role == ROLE_SESSION_BATCH) return 1;
-  return level->kind == STAT_ABSENT ? role == ROLE_TRACE_CONTEXT : stat_signed(level);
+  return level->kind == STAT_ABSENT && role == ROLE_TRACE_CONTEXT ? 1 : signed_or_unknown(level);
 }
 
 static bool is_notable(EventRole role, const Stat *stats) {
-  return root_level(role, &stats[ROOT_LEVEL]) != 0 || role == ROLE_EXECUTOR ||
+  return root_level(role, &stats[ROOT_LEVEL]) != NO_INT || role == ROLE_EXECUTOR ||
          role == ROLE_EAGER_EXECUTE || role == ROLE_DATASET_FUNCTION ||
          stats[ITER_NUM].kind != STAT_ABSENT || stats[STEP_NUM].kind != STAT_ABSENT ||
          stats[GRAPH_TYPE].kind != STAT_ABSENT;
@@ -85,7 +85,7 @@ static bool add_notable(LineGraph *part, const Scan *scan, EventRole role, uint3
       .line = scan->line,
       .start_ps = scan->event.start_ps,
       .duration_ps = scan->event.duration_ps,
-      .level = plane_is_tpu(scan->line->plane) ? 0 : root_level(role, &stats[ROOT_LEVEL]),
+      .level = plane_is_tpu(scan->line->plane) ? NO_INT : root_level(role, &stats[ROOT_LEVEL]),
       .id = signed_or_unknown(&stats[ID]),
       .iter_num = signed_or_unknown(&stats[ITER_NUM]),
       .step_num = signed_or_unknown(&stats[STEP_NUM]),

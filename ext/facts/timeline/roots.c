@@ -8,9 +8,8 @@ enum { MOST_LEVELS = 16 };
 #define SEVERAL (NO_INDEX - 1)
 
 static int compare_times(const Notable *a, const Notable *b) {
-  if (a->start_ps != b->start_ps) return COMPARE(a->start_ps, b->start_ps);
-  if (a->duration_ps != b->duration_ps) return COMPARE(a->duration_ps, b->duration_ps);
-  return COMPARE(a->node, b->node);
+  const int order = compare_spans(a->start_ps, a->duration_ps, b->start_ps, b->duration_ps);
+  return order ? order : COMPARE(a->node, b->node);
 }
 
 static int by_time(const void *left, const void *right) {
@@ -116,7 +115,8 @@ static bool find_marked_roots(const Graph *graph, const IntMap *dataset_ids, Roo
   Roots marked = {0};
   bool ok = true;
   for (size_t i = 0; ok && i < graph->notables.count; i++) {
-    if (graph->notables.items[i].level != 0) ok = array_push(&marked, &graph->notables.items[i]);
+    if (graph->notables.items[i].level != NO_INT)
+      ok = array_push(&marked, &graph->notables.items[i]);
   }
   array_sort(&marked, by_level);
   for (size_t first = 0, end = 0, rank = 0; ok && first < marked.count; first = end, rank++) {
