@@ -98,7 +98,7 @@ SELECT
   origin,
   on_sparse_core
 FROM ops
-JOIN xprof__op_totals AS totals ON totals.run = ops.run
+JOIN xprof__op_divisors AS totals ON totals.run = ops.run
 JOIN xprof_peak_rates AS peak
   ON peak.run = ops.run
   AND peak.dtype = iif(ops.dtype IN (SELECT dtype FROM xprof__matrix_types), ops.dtype, 'f16')

@@ -31,20 +31,29 @@ CREATE TEMP VIEW xprof_scope_diff(
   -- 'step'; or 'capture' if either run has no steps, and the times are per device only.
   per
 ) AS
-WITH scopes AS (
+WITH prefixes AS (
+  -- Two plain joins, through which a choice of runs reaches the tables.
+  SELECT sides.*, prefix, depth, is_whole, self_ps / 1e6 / divisor AS us
+  FROM xprof__diff_sides AS sides
+  JOIN xprof__scope_prefixes AS base ON base.run = sides.base_run AND is_base
+  UNION ALL
+  SELECT sides.*, prefix, depth, is_whole, self_ps / 1e6 / divisor
+  FROM xprof__diff_sides AS sides
+  JOIN xprof__scope_prefixes AS new ON new.run = sides.run AND NOT is_base
+),
+scopes AS (
   SELECT
-    sides.run,
+    run,
     base_run,
     prefix AS scope,
     max(depth) AS depth,
     per,
-    total(self_ps / 1e6 / divisor) FILTER (WHERE is_base AND is_whole) AS base_us,
-    total(self_ps / 1e6 / divisor) FILTER (WHERE NOT is_base AND is_whole) AS run_us,
-    sum(self_ps / 1e6 / divisor) FILTER (WHERE is_base) AS base_total_us,
-    sum(self_ps / 1e6 / divisor) FILTER (WHERE NOT is_base) AS run_total_us
-  FROM xprof__diff_sides AS sides
-  JOIN xprof__scope_prefixes AS prefixes ON prefixes.run = side_run
-  GROUP BY sides.run, base_run, prefix
+    total(us) FILTER (WHERE is_base AND is_whole) AS base_us,
+    total(us) FILTER (WHERE NOT is_base AND is_whole) AS run_us,
+    sum(us) FILTER (WHERE is_base) AS base_total_us,
+    sum(us) FILTER (WHERE NOT is_base) AS run_total_us
+  FROM prefixes
+  GROUP BY run, base_run, prefix
 )
 SELECT
   run,

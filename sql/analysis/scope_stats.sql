@@ -94,5 +94,5 @@ SELECT
   backward_ps / 1e6,
   recompute_ps / 1e6
 FROM scopes
-JOIN xprof__op_totals AS totals ON totals.run = scopes.run
+JOIN xprof__op_divisors AS totals ON totals.run = scopes.run
 ORDER BY scopes.run, total_ps DESC, scope;

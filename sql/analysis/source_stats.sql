@@ -65,5 +65,5 @@ SELECT
   recompute_ps / 1e6,
   scope
 FROM lines
-JOIN xprof__op_totals AS totals ON totals.run = lines.run
+JOIN xprof__op_divisors AS totals ON totals.run = lines.run
 ORDER BY lines.run, lines.self_ps DESC, file, line;

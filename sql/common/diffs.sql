@@ -14,8 +14,8 @@ SELECT
       THEN iif(is_base, base.device_steps, new.device_steps)
     ELSE max(1, iif(is_base, base.devices, new.devices))
   END AS divisor
-FROM xprof__run_steps AS new
-CROSS JOIN xprof__run_steps AS base
+FROM xprof__op_divisors AS new
+CROSS JOIN xprof__op_divisors AS base
 CROSS JOIN (SELECT 0 AS is_base UNION ALL SELECT 1);
 
 -- The ops of both sides, ready to be paired: one row per side and op.
