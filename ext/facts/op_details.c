@@ -161,24 +161,33 @@ static bool names_a_primitive(const HloInstruction *instruction) {
   return strchr(instruction->metadata->op_name, '/');
 }
 
-// XLA names a fusion after its last step, or not at all. A matrix product that is nearly all of
-// its work speaks for it better.
-static const HloInstruction *named_part(const HloInstruction *instruction, const HloWork *work) {
+// XLA names a fusion after its last step, or not at all. If matrix products are nearly all of its
+// work, the largest speaks for it better.
+static bool find_named_part(const HloInstruction *instruction, double flops,
+                            const HloInstruction **named, Error *err) {
   const HloComputation *body = hlo_callee(instruction, 0);
-  const HloOpcode opcode = instruction->opcode;
-  if ((opcode != HLO_FUSION && opcode != HLO_ASYNC_START) || !body || body->caller != instruction) {
-    return instruction;
-  }
-  const bool is_mostly_product = work->gemm.kind && work->gemm.flops >= 0.9 * work->flops;
-  const HloInstruction *last_named = instruction;
+  const bool wraps = instruction->opcode == HLO_FUSION || instruction->opcode == HLO_ASYNC_START;
+  *named = instruction;
+  if (!wraps || !body || body->caller != instruction) return true;
+
+  const HloInstruction *largest = NULL;
+  double largest_flops = 0;
+  double product_flops = 0;
   for (const HloInstruction *part = body->instructions;
        part < body->instructions + body->instruction_count; part++) {
     if (!names_a_primitive(part)) continue;
-    const bool is_product = part->opcode == HLO_DOT || part->opcode == HLO_CONVOLUTION;
-    if (is_product && is_mostly_product) return part;
-    last_named = part;
+    if (!names_a_primitive(instruction)) *named = part;
+    HloWork work;
+    if (!hlo_work(part, &work, err)) return false;
+    if (!work.gemm.kind) continue;
+    product_flops += work.gemm.flops;
+    if (work.gemm.flops > largest_flops) {
+      largest = part;
+      largest_flops = work.gemm.flops;
+    }
   }
-  return names_a_primitive(instruction) ? instruction : last_named;
+  if (largest && product_flops >= 0.9 * flops) *named = largest;
+  return true;
 }
 
 // What XLA adds to a loop or a branch, such as copies, has no name. It takes that of the loop.
@@ -197,9 +206,12 @@ static bool describe_from_hlo(Builder *builder, OpDetails *details) {
   if (!op_instruction(builder->profile, &details->op, &instruction, builder->err)) return false;
   if (!instruction) return true;
   HloWork work;
-  if (!hlo_work(instruction, &work, builder->err)) return false;
-
-  const HloInstruction *named = named_whole(named_part(instruction, &work));
+  const HloInstruction *named = NULL;
+  if (!hlo_work(instruction, &work, builder->err) ||
+      !find_named_part(instruction, work.flops, &named, builder->err)) {
+    return false;
+  }
+  named = named_whole(named);
   if (*named->metadata->op_name) details->op.name_stack = text_from(named->metadata->op_name);
   set_source(details, hlo_user_source(named));
   if (!details->file.size) set_source(details, hlo_user_source(instruction));
