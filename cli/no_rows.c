@@ -13,7 +13,10 @@ static const struct {
     {"no_memory_events", "memory_profile,memory_peak,memory_holder,memory_timeline,alloc"},
     {"missing_hlo", "hlo,memory_viewer,graph,gemm,scope,source,collective,roofline"},
     {"command_buffers", "hlo,gemm,scope,source,roofline"},
+    {"truncated", NULL},
+    {"corrupt", NULL},
     {"no_device_events", NULL},
+    {"no_ops", NULL},
     {"recorder_error", NULL},
 };
 

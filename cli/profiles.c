@@ -33,10 +33,12 @@ void names_free(Names *names) {
   array_free(names);
 }
 
-// sqlite3_open fails if any error is left on the connection, even one that was dealt with.
+// The cache's size is also how much a sort may hold before it spills to a file; the default is 2
+// MB. The statement clears the last error too, which would make sqlite3_open fail.
 static int init_extension(sqlite3 *db, char **message, const sqlite3_api_routines *api) {
   const int status = xprof_init_without_views(db, message, api);
-  return status == SQLITE_OK ? sqlite3_exec(db, "", NULL, NULL, NULL) : status;
+  return status == SQLITE_OK ? sqlite3_exec(db, "PRAGMA cache_size = -32768", NULL, NULL, NULL)
+                             : status;
 }
 
 bool connect_to_extension(sqlite3 **db, Error *err) {

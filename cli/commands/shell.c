@@ -81,13 +81,25 @@ static bool run_on_profiles(Invocation *call, Error *err) {
   return ok;
 }
 
+// SQLite knows where each system keeps temporary files, but tells only through an open file.
+static char *temporary_file_name(void) {
+  sqlite3_vfs *vfs = sqlite3_vfs_find(NULL);
+  sqlite3_file *file = calloc(1, (size_t)vfs->szOsFile);
+  const int flags = SQLITE_OPEN_TEMP_DB | SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE |
+                    SQLITE_OPEN_EXCLUSIVE | SQLITE_OPEN_DELETEONCLOSE;
+  char *name = NULL;
+  if (file && vfs->xOpen(vfs, NULL, file, flags, NULL) == SQLITE_OK)
+    file->pMethods->xFileControl(file, SQLITE_FCNTL_TEMPFILENAME, (void *)&name);
+  if (file && file->pMethods) file->pMethods->xClose(file);
+  free(file);
+  return name;
+}
+
 // Several paths, or a part of an export, were gathered in a database that has no file yet.
 static bool run_on_copy(Invocation *call, Error *err) {
-  sqlite3 *db = call->database.db;
-  char *file = NULL;
-  sqlite3_file_control(db, "main", SQLITE_FCNTL_TEMPFILENAME, (void *)&file);
+  char *file = temporary_file_name();
   if (!file) return fail(err, ERROR_UNREADABLE, "there is no folder for temporary files");
-  const bool ok = sql_execute(db, err, "VACUUM INTO %Q", file) &&
+  const bool ok = sql_execute(call->database.db, err, "VACUUM INTO %Q", file) &&
                   run_shell(call, (const char *[]){"sqlite3", "-readonly", file, NULL}, err);
   os_remove(file);
   sqlite3_free(file);

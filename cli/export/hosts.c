@@ -26,6 +26,9 @@ static const char *const recount_steps[] = {
     "DELETE FROM xprof_runs"
     " WHERE run = ?1 AND rowid > (SELECT min(rowid) FROM xprof_runs WHERE run = ?1)",
 
+    // What a part said about the other hosts does not hold for the whole.
+    "DELETE FROM xprof_diagnostics WHERE run = ?1 AND host IS NULL",
+
     "UPDATE xprof_runs SET"
     "  (hosts, start_unix_ns) ="
     "    (SELECT count(*), min(start_unix_ns) FROM xprof_hosts WHERE run = ?1),"
