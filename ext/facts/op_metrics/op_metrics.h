@@ -48,6 +48,7 @@ typedef struct OpRecord {
   int64_t source_line;
   OpTimes times;
   OpCost cost;
+  int64_t tensor_cores;  // On which it ran.
 
   // Where its texts come from; any may be NULL.
   const HloInstruction *instruction;

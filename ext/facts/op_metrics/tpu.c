@@ -24,6 +24,7 @@ static bool add_core(OpMetrics *metrics, const TpuCore *core, Offloaders *offloa
     op_record_repeat(&op.record, &sum->times);
     const Offloader offloader = {sum->offload, op_metrics_add(metrics, &op.record)};
     ok = offloader.record != NO_INDEX && (!sum->has_offload || array_push(offloaders, offloader));
+    if (ok) metrics->records.items[offloader.record].tensor_cores++;
     op_ps += sum->times.self_ps;
     if (sum->times.time_ps == 0) continue;
     const double scale = (double)sum->times.normalized_ps / (double)sum->times.time_ps;

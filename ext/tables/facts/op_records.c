@@ -88,6 +88,7 @@ static const Column columns[] = {
                     "1 if its cost is that of the ops inside it, as for a `while`."),
     COMPUTED_COLUMN("is_eager", VALUE_INTEGER, is_eager, "1 if TensorFlow ran it eagerly."),
     COLUMN_AS("occurrences", OpRecord, times.occurrences, "Events. On a GPU each kernel counts."),
+    COLUMN(OpRecord, tensor_cores, "On how many TensorCores it ran."),
     COLUMN_AS("time_ps", OpRecord, times.time_ps, "Their time."),
     COLUMN_AS("self_ps", OpRecord, times.self_ps, "Their time less that of nested ops."),
     COLUMN_AS("min_ps", OpRecord, times.min_ps, "The shortest of them."),
