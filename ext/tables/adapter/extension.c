@@ -8,12 +8,6 @@ SQLITE_EXTENSION_INIT1
 
 enum { OLDEST_SQLITE = 3037000 };
 
-#ifdef _WIN32
-#define EXPORTED __declspec(dllexport)
-#else
-#define EXPORTED __attribute__((visibility("default")))
-#endif
-
 // All calls go through one table of routines, so one loaded file can serve only one SQLite.
 static bool adopt_routines(const sqlite3_api_routines *api) {
   static Lock lock;
@@ -73,7 +67,7 @@ static int init(sqlite3 *db, char **message, const sqlite3_api_routines *api, bo
   return status;
 }
 
-EXPORTED int sqlite3_xprof_init(sqlite3 *db, char **message, const sqlite3_api_routines *api) {
+int sqlite3_xprof_init(sqlite3 *db, char **message, const sqlite3_api_routines *api) {
   return init(db, message, api, true);
 }
 
