@@ -1,27 +1,12 @@
 #include "facts/step_db/core_work.h"
 
+#include "facts/op_metrics/tpu_events.h"
 #include "facts/step_db/tpu_ops.h"
-#include "facts/timeline/order.h"
-
-enum { GROUP_ID, DEVICE_OFFSET, DEVICE_DURATION, STAT_COUNT };
-static const char *const stat_names[] = {[GROUP_ID] = "group_id",
-                                         [DEVICE_OFFSET] = "device_offset_ps",
-                                         [DEVICE_DURATION] = "device_duration_ps"};
-
-// An op that is still running, on the device's clock.
-typedef struct Frame {
-  int64_t start_ps;
-  int64_t end_ps;
-  int64_t self_ps;
-  int64_t *total_ps;  // What its self time adds to, or NULL.
-} Frame;
 
 typedef struct Walk {
   CoreWork *work;
   const TpuOpKind *kinds;
-  GroupCursor cursor;
   GroupWork *recent;
-  ARRAY(Frame) stack;
 } Walk;
 
 static GroupWork *find_group(const CoreWork *work, int64_t group) {
@@ -45,55 +30,32 @@ static bool add_markers(CoreWork *work, const StepEvents *markers) {
   return true;
 }
 
-static void leave(Walk *walk) {
-  const Frame *frame = &walk->stack.items[--walk->stack.count];
-  if (frame->total_ps) *frame->total_ps += max_int(0, frame->self_ps);
+static void forget_ops(void *context) {
+  const CoreWork *work = ((Walk *)context)->work;
+  for (size_t i = 0; i < work->groups.count; i++) {
+    memset(work->groups.items[i].self_ps, 0, sizeof work->groups.items[i].self_ps);
+  }
 }
 
-static Frame frame_of(const Scan *scan) {
-  const Stat *offset = &scan->stats[DEVICE_OFFSET];
-  const Stat *duration = &scan->stats[DEVICE_DURATION];
-  const bool has_device_span = offset->kind && duration->kind;
-  const int64_t start_ps = has_device_span ? stat_integer(offset) : scan->event.start_ps;
-  const int64_t duration_ps = has_device_span ? stat_integer(duration) : scan->event.duration_ps;
-  return (Frame){.start_ps = start_ps, .end_ps = start_ps + duration_ps, .self_ps = duration_ps};
-}
-
-static bool enter(Walk *walk, const Scan *scan) {
-  const TpuOpKind *kind = &walk->kinds[scan->event.type];
-  walk->work->has_infeed |=
-      kind->is_op && (kind->activity == CORE_INFEED || kind->activity == CORE_V0_INFEED);
-  const int64_t group = event_group(&walk->cursor, &scan->event, &scan->stats[GROUP_ID]);
-  if (group == NO_GROUP) return true;
-
-  Frame frame = frame_of(scan);
-  for (; walk->stack.count; leave(walk)) {
-    Frame *parent = array_last(&walk->stack);
-    if (parent->start_ps <= frame.start_ps && frame.end_ps <= parent->end_ps) {
-      parent->self_ps -= frame.self_ps;
-      break;
-    }
+static bool add_op(void *context, const TpuEvent *event, Error *err) {
+  (void)err;
+  Walk *walk = context;
+  if (!walk->recent || walk->recent->group != event->group) {
+    walk->recent = find_group(walk->work, event->group);
   }
-  if (!walk->recent || walk->recent->group != group) walk->recent = find_group(walk->work, group);
-  if (walk->recent) {
-    walk->recent->has_ops = true;
-    if (kind->is_op) frame.total_ps = &walk->recent->self_ps[kind->activity];
-  }
-  return array_push(&walk->stack, frame);
+  if (!walk->recent) return true;
+  const TpuOpKind *kind = &walk->kinds[event->type];
+  walk->recent->has_ops = true;
+  if (kind->is_op) walk->recent->self_ps[kind->activity] += event->times.self_ps;
+  return true;
 }
 
 static bool add_ops(CoreWork *work, const Line *line, const Groups *groups, Error *err) {
   TpuOpKind *kinds = tpu_op_kinds(line->plane, err);
-  Walk walk = {.work = work, .kinds = kinds, .cursor = group_cursor(groups, line)};
-  StatPicker picker = {0};
-  SortedScan sorted = {0};
-  bool ok = kinds && stat_picker_init(&picker, line->plane, stat_names, STAT_COUNT, err) &&
-            sorted_scan_start(&sorted, line, &picker, err);
-  while (ok && sorted_scan_next(&sorted)) ok = enter(&walk, &sorted.scan) || fail_no_memory(err);
-  while (walk.stack.count) leave(&walk);
-  ok = sorted_scan_finish(&sorted) && ok;
-  stat_picker_free(&picker);
-  array_free(&walk.stack);
+  Walk walk = {.work = work, .kinds = kinds};
+  const TpuVisitor visitor = {
+      .context = &walk, .visit = add_op, .start = forget_ops, .groups = groups};
+  const bool ok = kinds && tpu_events_visit(line, &visitor, err);
   free(kinds);
   return ok;
 }

@@ -16,7 +16,6 @@ typedef struct CoreWork {
   ARRAY(GroupWork) groups;  // Those that have a marker.
   IntMap by_group;
   size_t step_count;  // How many of them are steps.
-  bool has_infeed;    // In any op, also outside the steps.
   Busy busy;          // Only of a SparseCore; sealed.
 } CoreWork;
 

@@ -55,7 +55,8 @@ typedef struct CoreStep {
   bool is_sparse;
   int64_t start_ps;
   int64_t duration_ps;
-  int64_t busy_ps;  // Of a SparseCore; NO_INT on a TensorCore.
+  int64_t busy_ps;           // Of a SparseCore; NO_INT on a TensorCore.
+  int64_t shown_compute_ps;  // Of a TensorCore, as the step table has it; else NO_INT.
   int64_t activity_ps[CORE_ACTIVITIES];
 } CoreStep;
 

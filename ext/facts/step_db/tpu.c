@@ -1,5 +1,6 @@
 #include "base/interrupt.h"
 #include "base/parallel.h"
+#include "facts/op_metrics/op_metrics.h"
 #include "facts/step_db/core_work.h"
 #include "facts/step_db/sources.h"
 #include "facts/step_db/tpu_ops.h"
@@ -27,6 +28,14 @@ static int64_t total_ps(const int64_t *activity_ps) {
   return total;
 }
 
+// Everything but exchanges with the host and net waits for a SparseCoreV0. XProf's quirk: if that
+// outlasts the step's marker, the core has computed nothing.
+static int64_t shown_compute_ps(const int64_t *ps, int64_t duration_ps) {
+  const int64_t work_ps = total_ps(ps) - ps[CORE_INFEED] - ps[CORE_OUTFEED] - ps[CORE_HOST_SEND] -
+                          ps[CORE_HOST_RECV] - max_int(0, ps[CORE_V0_INFEED] - ps[CORE_V0_OUTFEED]);
+  return work_ps > duration_ps ? 0 : work_ps;
+}
+
 // A TensorCore's ops are not clipped to the marker, so they may leave no idle time.
 // A SparseCore is idle unless it is busy or feeding.
 static CoreStep core_step(const Core *core, const GroupWork *work, const Step *step) {
@@ -48,25 +57,24 @@ static CoreStep core_step(const Core *core, const GroupWork *work, const Step *s
     occupied_ps = part.busy_ps + part.activity_ps[CORE_INFEED] + part.activity_ps[CORE_OUTFEED];
   }
   part.activity_ps[CORE_IDLE] = max_int(0, part.duration_ps - occupied_ps);
+  part.shown_compute_ps =
+      part.is_sparse ? NO_INT : shown_compute_ps(part.activity_ps, part.duration_ps);
   return part;
 }
 
 // Where no op waits for input, XProf takes the host's time on input out of the TensorCores' idle
 // time, in the proportion that it has to the step's idle time as the step table shows it.
 static void blame_idle_on_input(CoreStep *parts, size_t count, int64_t input_ps) {
-  int64_t most_not_computing_ps = 0;
+  int64_t most_spare_ps = 0;
   double outfeed_ps = 0;
   double cores = 0;
   for (const CoreStep *part = parts; part < parts + count; part++) {
     if (part->is_sparse) continue;
-    const int64_t *ps = part->activity_ps;
-    most_not_computing_ps =
-        max_int(most_not_computing_ps,
-                ps[CORE_IDLE] + ps[CORE_OUTFEED] + ps[CORE_HOST_SEND] + ps[CORE_HOST_RECV]);
-    outfeed_ps += (double)ps[CORE_OUTFEED];
+    most_spare_ps = max_int(most_spare_ps, part->duration_ps - part->shown_compute_ps);
+    outfeed_ps += (double)part->activity_ps[CORE_OUTFEED];
     cores++;
   }
-  const double idle_ps = cores > 0 ? (double)most_not_computing_ps - outfeed_ps / cores : 0;
+  const double idle_ps = cores > 0 ? (double)most_spare_ps - outfeed_ps / cores : 0;
   if (idle_ps <= 0) return;
   const double share = fmin(1, (double)input_ps / idle_ps);
   for (CoreStep *part = parts; part < parts + count; part++) {
@@ -123,6 +131,20 @@ static bool add_steps(Pod *pod, const Core *any, StepDb *db, Error *err) {
   return true;
 }
 
+// The host's input time matters only if no op, in a step or not, waits for input itself.
+static bool read_host_input(Pod *pod, Profile *profile, StepDb *db, Error *err) {
+  if (!host_may_feed_input(profile)) return true;
+  const OpMetrics *metrics = op_metrics_of(profile, err);
+  if (!metrics) return false;
+  for (size_t i = 0; i < metrics->records.count; i++) {
+    const OpRecord *op = &metrics->records.items[i];
+    const bool waits =
+        text_is(op->category, "infeed") || text_is(op->category, "sparsecorev0 infeed");
+    if (waits && op->parent == NO_INDEX) return true;
+  }
+  return draft_host_steps(profile, pod->groups, &pod->host, &db->arena, err);
+}
+
 static bool build(Pod *pod, Profile *profile, StepDb *db, Error *err) {
   bool has_markers = false;
   for (const Plane *plane = profile->planes; plane < profile->planes + profile->plane_count;
@@ -135,17 +157,11 @@ static bool build(Pod *pod, Profile *profile, StepDb *db, Error *err) {
   if (!parallel_for(pod->cores.count, read_core, pod, err)) return false;
 
   const Core *with_steps = NULL;
-  bool has_infeed = false;
   for (const Core *core = pod->cores.items; core < pod->cores.items + pod->cores.count; core++) {
     if (core->work.step_count) with_steps = core;
-    has_infeed |= core->plane->kind == PLANE_TPU && core->work.has_infeed;
   }
-  if (!with_steps) return true;
-  if (!has_infeed && host_may_feed_input(profile) &&
-      !draft_host_steps(profile, pod->groups, &pod->host, &db->arena, err)) {
-    return false;
-  }
-  return add_steps(pod, with_steps, db, err);
+  return !with_steps ||
+         (read_host_input(pod, profile, db, err) && add_steps(pod, with_steps, db, err));
 }
 
 bool add_tpu_steps(Profile *profile, const Groups *groups, StepDb *db, Error *err) {

@@ -40,7 +40,6 @@ static CoreActivity activity_of_category(Text category) {
   return CORE_COMPUTE;
 }
 
-// Some ops only wait, whatever category the compiler gave them.
 static bool is_named_like_a_wait(Text name) {
   static const char *const parts[] = {"call-done", "async-done", "sync-wait", "host-send-done",
                                       "host-recv-done"};
@@ -51,13 +50,15 @@ static bool is_named_like_a_wait(Text name) {
          text_is(name, "SFence");
 }
 
+bool tpu_op_counts_as_wait(Text name, Text category) {
+  return is_named_like_a_wait(name) && !is_off_duty(activity_of_category(category));
+}
+
 static TpuOpKind kind_of(const EventType *type, const Stat *stats) {
   const Text category = stat_text(&stats[CATEGORY]);
-  CoreActivity activity = activity_of_category(category);
-  if (!is_off_duty(activity) &&
-      is_named_like_a_wait(type->display_name.size ? type->display_name : type->name)) {
-    activity = CORE_STALL;
-  }
+  const Text name = type->display_name.size ? type->display_name : type->name;
+  const CoreActivity activity =
+      tpu_op_counts_as_wait(name, category) ? CORE_STALL : activity_of_category(category);
   return (TpuOpKind){.activity = activity,
                      .is_op = stats[PROGRAM_ID].kind && stat_integer(&stats[SYMBOL_ID]),
                      .has_category = stats[CATEGORY].kind,

@@ -16,6 +16,10 @@ typedef struct TpuOpKind {
 // By event type, for the caller to free. NULL on failure.
 TpuOpKind *tpu_op_kinds(const Plane *plane, Error *err);
 
+// Some ops only wait, whatever category the compiler gave them. Within steps XProf tells them by
+// name and files them under "async-done".
+bool tpu_op_counts_as_wait(Text name, Text category);
+
 // Whether a core that is doing this only waits for something else.
 static inline bool is_off_duty(CoreActivity activity) {
   return activity >= CORE_STALL && activity <= CORE_HOST_RECV;

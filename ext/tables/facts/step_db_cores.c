@@ -25,6 +25,9 @@ static const Column columns[] = {
     ACTIVITY_COLUMN("v0_transform_ps", CORE_V0_TRANSFORM, "Transforms of a SparseCoreV0's data."),
     ACTIVITY_COLUMN("v0_outfeed_ps", CORE_V0_OUTFEED, "Outfeeds to a SparseCoreV0."),
     ACTIVITY_COLUMN("idle_ps", CORE_IDLE, "The rest of the step."),
+    COLUMN(CoreStep, shown_compute_ps,
+           "What XProf's step table calls compute; 0 if that outlasts the step. NULL on a "
+           "SparseCore."),
 };
 
 static bool rows(Profile *profile, Rows *out, Error *err) {
