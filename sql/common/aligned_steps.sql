@@ -90,20 +90,21 @@ SELECT
     GROUP BY shift
     ORDER BY total(overlap_ps) DESC, shift < 0, abs(shift)
     LIMIT 1
-  ), 0) END AS shift
-FROM xprof__step_hosts AS own
--- Each group is one row. Grouping keeps SQLite from working out the shift again at each use.
-GROUP BY run, trimmed, host;
+  ), 0) END AS shift,
+  -- Being a window, this also keeps SQLite from working out the shift again at each use.
+  min(beyond - first) OVER (PARTITION BY run, trimmed) AS fewest_steps
+FROM xprof__step_hosts AS own;
 
--- The rows of xprof_fact_step_db that all hosts share, with XProf's number for each, in both readings.
+-- The positions, on each host, of the steps that all hosts share.
+CREATE TEMP VIEW xprof__shared_ranges AS
+SELECT
+  *,
+  max(shift) OVER (PARTITION BY run, trimmed) - shift + first AS first_shared,
+  min(shift + steps) OVER (PARTITION BY run, trimmed) - shift + first AS beyond_shared
+FROM xprof__step_shifts;
+
+-- Those steps, with XProf's number for each, in both readings.
 CREATE TEMP VIEW xprof__shared_steps AS
-WITH hosts AS (
-  SELECT
-    *,
-    max(shift) OVER (PARTITION BY run, trimmed) - shift + first AS first_shared,
-    min(shift + steps) OVER (PARTITION BY run, trimmed) - shift + first AS beyond_shared
-  FROM xprof__step_shifts
-)
 SELECT
   hosts.run,
   trimmed,
@@ -114,7 +115,7 @@ SELECT
   name,
   start_ps,
   duration_ps
-FROM hosts
+FROM xprof__shared_ranges AS hosts
 CROSS JOIN xprof_fact_step_db USING (run, host)
 WHERE position >= first_shared AND position < beyond_shared;
 
@@ -160,17 +161,16 @@ ORDER BY run, step, host_index;
 
 -- The warning that XProf's pages give when they have no steps: at most one row per run and reading.
 CREATE TEMP VIEW xprof__step_warnings(run, trimmed, message) AS
-SELECT
+SELECT DISTINCT
   run,
   trimmed,
   iif(
-    min(steps) > 0,
+    fewest_steps > 0,
     'The hosts have no step in common, so step times are unknown. Capture all hosts at once, '
       || 'and for longer.',
     'No complete step was found, so step times are unknown. Mark the steps, for instance with '
       || 'jax.profiler.StepTraceAnnotation, and capture several. The view step_stats infers steps '
       || 'without markers.'
   )
-FROM xprof__step_shifts
-GROUP BY run, trimmed
-HAVING min(shift + steps) <= max(shift);
+FROM xprof__shared_ranges
+WHERE first_shared >= beyond_shared;
