@@ -42,35 +42,29 @@ CREATE TEMP VIEW xprof_collective_stats(
   -- How many devices its program runs on; if more, the profile holds only some. NULL if unknown.
   program_devices
 ) AS
-WITH
--- Totals and instances are stacked and grouped, not joined, which keeps `run = ?` cheap.
-parts AS (
-  SELECT
-    run, program_id, module, op, kind, operand_bytes, group_size, program_devices,
-    executions, duration_ps, exposed_ps, barrier_ps, NULL AS fastest_ps
-  FROM xprof_fact_collective_totals
-  UNION ALL
-  SELECT
-    run, program_id, module, op, kind, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
-    min(min_duration_ps)
-  FROM xprof_fact_collective_instances
-  GROUP BY run, program_id, module, op, kind, step, repeat
-),
-by_op AS (
+WITH by_op AS (
   SELECT
     run, program_id, module, op, kind,
     max(operand_bytes) AS operand_bytes,
     iif(kind = 'collective-permute', 2, max(group_size)) AS n,
     max(program_devices) AS program_devices,
-    count(executions) AS devices,
+    count(*) AS devices,
     sum(executions) AS executions,
     total(duration_ps) AS duration_ps,
     total(exposed_ps) AS exposed_ps,
     total(barrier_ps) AS barrier_ps,
-    -- One byte per picosecond is 1,000 GB/s.
-    max(operand_bytes) * iif(kind = 'all-gather', 1.0 * max(group_size), 1)
-      * avg(1e3 / nullif(fastest_ps, 0)) AS algorithm_gbps
-  FROM parts
+    max(operand_bytes) * iif(kind = 'all-gather', 1.0 * max(group_size), 1) * (
+      -- One byte per picosecond is 1,000 GB/s.
+      SELECT avg(1e3 / fastest_ps)
+      FROM (
+        SELECT min(min_duration_ps) AS fastest_ps
+        FROM xprof_fact_collective_instances
+        WHERE run = totals.run AND op = totals.op AND program_id IS totals.program_id
+          AND module IS totals.module AND kind = totals.kind
+        GROUP BY step, repeat
+      )
+    ) AS algorithm_gbps
+  FROM xprof_fact_collective_totals AS totals
   GROUP BY run, program_id, module, op, kind
 )
 SELECT

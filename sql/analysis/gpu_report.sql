@@ -96,6 +96,18 @@ VALUES
   (7, 'Communication rccl/nccl', 'rccl'),
   (7, 'Communication rccl/nccl', 'nccl');
 
+-- The computation kernels of each GPU, with their categories.
+CREATE TEMP VIEW xprof__gpu_kernels AS
+SELECT
+  *,
+  coalesce(
+    (SELECT category FROM xprof_gpu_kernel_rules WHERE instr(name, substring) ORDER BY priority),
+    (SELECT category FROM xprof_gpu_kernel_rules WHERE instr(hlo_op, substring) ORDER BY priority),
+    'Uncategorized Events'
+  ) AS category
+FROM xprof_fact_gpu_event_names
+WHERE class = 'computation';
+
 -- The category of each computation kernel: one row per name and hlo_op, the largest first.
 --
 -- Empty for a profile with no GPU kernels.
@@ -116,19 +128,8 @@ CREATE TEMP VIEW xprof_gpu_kernels(
   -- Its summed time.
   time_ms
 ) AS
-SELECT
-  run,
-  name,
-  hlo_op,
-  coalesce(
-    (SELECT category FROM xprof_gpu_kernel_rules WHERE instr(name, substring) ORDER BY priority),
-    (SELECT category FROM xprof_gpu_kernel_rules WHERE instr(hlo_op, substring) ORDER BY priority),
-    'Uncategorized Events'
-  ),
-  sum(events),
-  total(duration_ps) / 1e9
-FROM xprof_fact_gpu_event_names
-WHERE class = 'computation'
+SELECT run, name, hlo_op, category, sum(events), total(duration_ps) / 1e9
+FROM xprof__gpu_kernels
 GROUP BY run, name, hlo_op
 ORDER BY run, total(duration_ps) DESC, name, hlo_op;
 
@@ -153,24 +154,27 @@ CREATE TEMP VIEW xprof_gpu_kernel_categories(
   -- Its share of the GPUs' computation time. Kernels that overlap take the sum past 100.
   percent
 ) AS
-WITH parts AS (
-  SELECT run, category, count, time_ms, 0 AS gpus, 0 AS compute_ms
-  FROM xprof_gpu_kernels
+WITH categories AS (
+  SELECT run, category, sum(events) AS events, total(duration_ps) AS time_ps
+  FROM xprof__gpu_kernels
+  GROUP BY run, category
   UNION ALL
-  SELECT run, 'Uncategorized Events', 0, 0, 1, compute_ps / 1e9
-  FROM xprof_fact_gpu_timelines
+  SELECT run, 'Uncategorized Events', 0, 0.0
+  FROM xprof_fact_gpu_timelines AS gpu
+  GROUP BY run
+  HAVING NOT EXISTS (
+    SELECT 1 FROM xprof__gpu_kernels WHERE run = gpu.run AND category = 'Uncategorized Events'
+  )
 )
 SELECT
   run,
   category,
-  sum(count),
-  total(time_ms),
-  total(time_ms) / sum(sum(gpus)) OVER whole_run,
-  100 * total(time_ms) / nullif(total(total(compute_ms)) OVER whole_run, 0)
-FROM parts
-GROUP BY run, category
-WINDOW whole_run AS (PARTITION BY run)
-ORDER BY run, total(time_ms) DESC, category;
+  events,
+  time_ps / 1e9,
+  time_ps / 1e9 / (SELECT count(*) FROM xprof_fact_gpu_timelines WHERE run = categories.run),
+  100 * time_ps / (SELECT total(compute_ps) FROM xprof_fact_gpu_timelines WHERE run = categories.run)
+FROM categories
+ORDER BY run, time_ps DESC, category;
 
 -- The uncategorized kernels, grouped by name as in TraceLens's JAX analysis report: one row per
 -- group, the largest first.
@@ -200,11 +204,11 @@ SELECT
     rtrim(name, '_'),
     '0', ''), '1', ''), '2', ''), '3', ''), '4', ''), '5', ''), '6', ''), '7', ''), '8', ''), '9', ''
   ) AS short_name,
-  sum(count),
-  total(time_ms),
-  total(time_ms) / (SELECT count(*) FROM xprof_fact_gpu_timelines AS gpu WHERE gpu.run = kernel.run),
-  100 * total(time_ms) / nullif(total(total(time_ms)) OVER (PARTITION BY run), 0)
-FROM xprof_gpu_kernels AS kernel
+  sum(events),
+  total(duration_ps) / 1e9,
+  total(duration_ps) / 1e9 / (SELECT count(*) FROM xprof_fact_gpu_timelines WHERE run = kernel.run),
+  100 * total(duration_ps) / total(total(duration_ps)) OVER (PARTITION BY run)
+FROM xprof__gpu_kernels AS kernel
 WHERE category = 'Uncategorized Events'
 GROUP BY run, short_name
-ORDER BY run, total(time_ms) DESC, short_name;
+ORDER BY run, total(duration_ps) DESC, short_name;

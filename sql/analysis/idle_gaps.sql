@@ -54,29 +54,21 @@ CREATE TEMP VIEW xprof_idle_causes(
   longest_us,
   -- The host event behind most of that time. NULL if the cause is unknown.
   evidence,
-  -- The part of the time that lies before the first step, such as warm-up.
+  -- The part of the time that lies before a device's first step, such as warm-up.
   before_steps_us
 ) AS
-WITH by_evidence AS (
-  SELECT
-    run, cause, evidence,
-    sum(gaps) AS gaps,
-    total(duration_ps) AS idle_ps,
-    max(longest_ps) AS longest_ps,
-    total(before_steps_ps) AS before_steps_ps,
-    row_number() OVER (PARTITION BY run, cause ORDER BY total(duration_ps) DESC, evidence) AS place
-  FROM xprof_fact_idle_totals
-  GROUP BY run, cause, evidence
-)
 SELECT
   run,
   cause,
   sum(gaps),
-  total(idle_ps) / 1e6,
-  100 * total(idle_ps) / total(total(idle_ps)) OVER (PARTITION BY run),
+  total(duration_ps) / 1e6,
+  100 * total(duration_ps) / total(total(duration_ps)) OVER (PARTITION BY run),
   max(longest_ps) / 1e6,
-  max(evidence) FILTER (WHERE place = 1),
+  (
+    SELECT evidence FROM xprof_fact_idle_totals WHERE run = idle.run AND cause = idle.cause
+    GROUP BY evidence ORDER BY total(duration_ps) DESC, evidence
+  ),
   total(before_steps_ps) / 1e6
-FROM by_evidence
+FROM xprof_fact_idle_totals AS idle
 GROUP BY run, cause
-ORDER BY run, total(idle_ps) DESC, cause;
+ORDER BY run, total(duration_ps) DESC, cause;

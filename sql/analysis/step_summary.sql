@@ -28,44 +28,28 @@ CREATE TEMP VIEW xprof_step_summary(
   -- The mean pause between one step's end and the next one's start. NULL with a single step.
   pause_us
 ) AS
-WITH ranked AS (
-  SELECT
-    run, host, device, inferred, duration_ps,
-    max(period_ps - duration_ps, 0) AS pause_ps,
-    -- Twice the distance from the middle of the run's steps, by length.
-    abs(
-      2 * row_number() OVER (PARTITION BY run ORDER BY duration_ps)
-      - count(*) OVER (PARTITION BY run) - 1
-    ) AS off_middle
-  FROM xprof_fact_device_steps
-  WHERE ifnull(device, '') NOT LIKE '%SparseCore%'
-),
-by_device AS (
-  SELECT
-    run,
-    count(*) AS steps,
-    max(inferred) AS inferred,
-    total(duration_ps) FILTER (WHERE off_middle <= 1) AS middle_ps,
-    count(*) FILTER (WHERE off_middle <= 1) AS middle_steps,
-    total(duration_ps) AS duration_ps,
-    min(duration_ps) AS min_ps,
-    max(duration_ps) AS max_ps,
-    total(pause_ps) AS pause_ps,
-    count(pause_ps) AS pauses
-  FROM ranked
-  GROUP BY run, host, device
+WITH steps AS NOT MATERIALIZED (
+  SELECT * FROM xprof_fact_device_steps WHERE ifnull(device, '') NOT LIKE '%SparseCore%'
 )
 SELECT
   run,
-  max(steps),
+  (SELECT count(*) FROM steps WHERE run = outer_steps.run GROUP BY host, device ORDER BY 1 DESC),
+  -- Each device has one last step.
+  count(*) FILTER (WHERE period_ps IS NULL),
   count(*),
-  sum(steps),
   iif(max(inferred), 'inferred', 'marker'),
-  total(middle_ps) / sum(middle_steps) / 1e6,
-  total(duration_ps) / sum(steps) / 1e6,
-  min(min_ps) / 1e6,
-  max(max_ps) / 1e6,
-  total(pause_ps) / sum(pauses) / 1e6
-FROM by_device
+  (
+    SELECT avg(duration_ps) / 1e6
+    FROM (
+      SELECT duration_ps, row_number() OVER (ORDER BY duration_ps) AS place, count(*) OVER () AS n
+      FROM steps WHERE run = outer_steps.run
+    )
+    WHERE abs(2 * place - n - 1) <= 1
+  ),
+  avg(1.0 * duration_ps) / 1e6,
+  min(duration_ps) / 1e6,
+  max(duration_ps) / 1e6,
+  avg(max(1.0 * period_ps - duration_ps, 0)) / 1e6
+FROM steps AS outer_steps
 GROUP BY run
 ORDER BY run;

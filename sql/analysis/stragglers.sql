@@ -1,4 +1,7 @@
 -- The executions of collectives in which all members wait for each other, one row per host.
+--
+-- The views in this file sum with windows: a GROUP BY over a subquery would keep `run = ?` from
+-- reaching the tables.
 CREATE TEMP VIEW xprof__meetings AS
 SELECT * FROM xprof_fact_collective_instances WHERE kind NOT IN ('send', 'recv', 'host-offload');
 
@@ -23,15 +26,18 @@ graded AS (
 ranked AS (
   SELECT
     run, host, lead_ps, hosts,
+    lead(lead_ps) OVER (PARTITION BY run, host ORDER BY lead_ps) AS next_ps,
     row_number() OVER (PARTITION BY run, host ORDER BY lead_ps) AS place,
     count(*) OVER (PARTITION BY run, host) AS instances
   FROM graded
   WHERE grade = 1
 )
-SELECT run, host, avg(lead_ps) AS lead_ps, instances, max(hosts) > 1 AS has_peers
+SELECT
+  run, host, instances,
+  iif(instances % 2, lead_ps, (lead_ps + next_ps) / 2) AS lead_ps,
+  hosts > 1 AS has_peers
 FROM ranked
-WHERE abs(2 * place - instances - 1) <= 1
-GROUP BY run, host;
+WHERE place = (instances + 1) / 2;
 
 -- How far each host's clock is off: one row per host that shares a collective with another.
 --
@@ -101,40 +107,43 @@ WITH aligned AS (
   JOIN xprof__host_leads AS leads ON leads.run = meeting.run AND leads.host = meeting.host
 ),
 with_latest AS (
-  SELECT
-    *,
-    first_value(host) OVER latest_first AS late_host,
-    first_value(last_device) OVER latest_first AS late_device,
-    first_value(last_arrival_ps) OVER latest_first AS late_ps
+  SELECT *, max(last_arrival_ps) OVER (PARTITION BY run, module, op, step, repeat) AS latest_ps
   FROM aligned
-  WINDOW latest_first AS (
+),
+waits AS (
+  SELECT
+    run, host, last_device,
+    total(early_ps + devices * (latest_ps - last_arrival_ps)) OVER instance AS wait_ps,
+    max(latest_ps - first_arrival_ps) OVER instance AS delay_ps,
+    row_number() OVER instance AS place
+  FROM with_latest
+  -- A host that was done before the last one arrived was in another group, and did not wait.
+  WHERE end_ps >= latest_ps
+  WINDOW instance AS (
     PARTITION BY run, module, op, step, repeat ORDER BY last_arrival_ps DESC, host
-    ROWS UNBOUNDED PRECEDING
+    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
   )
 ),
 charges AS (
-  SELECT
-    run, late_host AS host, late_device AS device,
-    total(early_ps + devices * (late_ps - last_arrival_ps)) AS wait_ps,
-    max(late_ps - first_arrival_ps) AS delay_ps,
-    0 AS executions
-  FROM with_latest
-  -- A host that was done before the last one arrived was in another group, and did not wait.
-  WHERE end_ps >= late_ps
-  GROUP BY run, module, op, step, repeat
+  SELECT run, host, last_device AS device, wait_ps, delay_ps, 0 AS executions
+  FROM waits
+  WHERE place = 1 AND wait_ps > 0
   UNION ALL
-  SELECT run, host, device, 0, 0, executions
+  SELECT run, host, device, NULL, NULL, sum(executions)
   FROM xprof_fact_collective_totals
   WHERE kind NOT IN ('send', 'recv', 'host-offload')
+  GROUP BY run, host, device
+),
+by_device AS (
+  SELECT
+    run, host, device, executions,
+    count(wait_ps) OVER own AS times_last,
+    total(wait_ps) OVER own AS wait_ps,
+    total(delay_ps) OVER own AS delay_ps
+  FROM charges
+  WINDOW own AS (PARTITION BY run, host, device)
 )
-SELECT
-  run,
-  host,
-  device,
-  count(*) FILTER (WHERE wait_ps > 0),
-  total(wait_ps) / 1e6,
-  total(delay_ps) / 1e6,
-  sum(executions)
-FROM charges
-GROUP BY run, host, device
-ORDER BY run, total(wait_ps) DESC, host, length(device), device;
+SELECT run, host, device, times_last, wait_ps / 1e6, delay_ps / 1e6, executions
+FROM by_device
+WHERE executions > 0
+ORDER BY run, wait_ps DESC, host, length(device), device;

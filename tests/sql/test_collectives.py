@@ -3,6 +3,7 @@
 import random
 
 import pytest
+
 from support import MS, US, Profile
 
 NCCL = "ncclDevKernel_AllReduce_Sum_f32_RING_LL(ncclDevKernelArgsStorage<4096ul>)"

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 
 import pytest
+
 from support import CORPUS_RUNS, NS, US, Profile
 
 PARTS = "compute_us, exposed_comm_us, exposed_memcpy_us, idle_us, total_us"
@@ -76,7 +77,11 @@ def test_waits_inside_a_tpu_loop_are_exposed(db):
         ("async-done", "async-done(f32[8] %slice-start)", "exposed_memcpy_us"),
         ("infeed", "infeed(token[] %t)", "exposed_memcpy_us"),
         ("host recv-done", "recv-done(f32[8] %r), is_host_transfer=true", "exposed_memcpy_us"),
-        ("host recv-done", 'recv-done(f32[8] %r), a={b="xla_megascale_runtime"}', "exposed_comm_us"),
+        (
+            "host recv-done",
+            'recv-done(f32[8] %r), a={b="xla_megascale_runtime"}',
+            "exposed_comm_us",
+        ),
         ("loop fusion", "fusion(f32[8] %all-reduce.1, f32[8] %copy-done)", "compute_us"),
     ],
 )
@@ -156,7 +161,9 @@ def test_random_streams_match_a_count_of_nanoseconds(db, seed):
     profile, busy = random_gpu(generator)
     steps = [(start, start + generator.randint(1, 900)) for start in range(0, 2000, 250)]
     for number, (start, end) in enumerate(steps):
-        profile.gpu().line("Steps", id=-559038737).event(str(number), start * NS, (end - start) * NS)
+        profile.gpu().line("Steps", id=-559038737).event(
+            str(number), start * NS, (end - start) * NS
+        )
     db.open(profile)
 
     columns = "compute_ps, exposed_comm_ps, exposed_memcpy_ps, idle_ps"

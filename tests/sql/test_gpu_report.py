@@ -2,6 +2,7 @@
 from its definitions and the raw events."""
 
 import pytest
+
 from support import MS, US, Profile
 
 CATEGORIES = "SELECT category, count, time_ms FROM gpu_kernel_categories"
@@ -88,7 +89,9 @@ def test_the_fused_attention_profile(db, corpus):
         """,
     )
     assert 100 < db.value("SELECT total(percent) FROM gpu_kernel_categories") < 100.1
-    fills = db.rows("SELECT hlo_op, category, count FROM gpu_kernels WHERE name LIKE '%fillBuffer%'")
+    fills = db.rows(
+        "SELECT hlo_op, category, count FROM gpu_kernels WHERE name LIKE '%fillBuffer%'"
+    )
     assert sum(count for _, _, count in fills) >= 10
     assert all("te_fused_attn" in op and category == "TE" for op, category, _ in fills)
     assert db.value("SELECT count(*) FROM gpu_xla_groups WHERE short_name_grouped LIKE 'te%'") == 0

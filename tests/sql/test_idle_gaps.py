@@ -1,6 +1,7 @@
 """Why a device was idle."""
 
 import pytest
+
 from support import NS, US, Profile
 
 VERDICTS = "SELECT cause, evidence FROM idle_gaps"

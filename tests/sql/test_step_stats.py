@@ -1,6 +1,7 @@
 """Steps from markers, and steps inferred where there are none."""
 
 import pytest
+
 from support import US, Profile, Uint
 
 STEPS = "SELECT device, step, start_ps / 1e6 AS start_us, duration_us, origin FROM step_stats"
@@ -146,7 +147,9 @@ def test_tpu_steps_without_a_steps_line_are_the_annotated_modules(db):
     profile = Profile()
     for step in range(2):
         profile.host().step(step + 3, step * 10 * US, 8 * US)
-        enqueue_on_tpu(profile, step + 1, (step + 1) * 100, 70, host_us=step * 10 + 1, steps_line=False)
+        enqueue_on_tpu(
+            profile, step + 1, (step + 1) * 100, 70, host_us=step * 10 + 1, steps_line=False
+        )
     db.open(profile)
     assert db.rows(STEPS) == [("TPU:0", 3, 100, 70, "marker"), ("TPU:0", 4, 200, 70, "marker")]
 
@@ -163,6 +166,16 @@ def test_inferred_tpu_steps_go_by_the_device_clock(db):
         (1130, 100, "jit_f"),
         (1200, 60, "jit_f"),
     ]
+
+
+def test_modules_that_reach_far_beyond_the_recorded_ops_are_cut(db):
+    profile = Profile()
+    for start, end in [(0, 1000), (1000, 1100), (1100, 1200), (1200, 2000)]:
+        profile.tpu().module("jit_f", start * US, (end - start) * US)
+    for start in range(950, 1250, 50):
+        profile.tpu().op("fusion.1", start * US, 50 * US)
+    db.open(profile)
+    assert db.column("SELECT duration_us FROM step_stats") == [50, 100, 100, 50]
 
 
 def test_an_inferred_step_is_the_sequence_around_the_largest_module(db):
@@ -220,7 +233,10 @@ def test_kernels_outside_xla_give_steps_only_if_they_repeat(db):
         repeated.gpu().kernel(name, i * 10 * US, US)
     db.open(once, name="once")
     db.open(repeated, name="repeated")
-    assert db.rows("SELECT run, duration_us FROM step_stats") == [("repeated", 30), ("repeated", 21)]
+    assert db.rows("SELECT run, duration_us FROM step_stats") == [
+        ("repeated", 30),
+        ("repeated", 21),
+    ]
 
 
 def test_step_summary(db):

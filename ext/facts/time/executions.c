@@ -149,7 +149,8 @@ static bool starts_anew(const Cutter *cutter, ProgramUse *program, const DeviceE
     return changed;
   }
   if (!event->starts_execution || event->is_transfer) return false;
-  if (program->anchor == NO_INDEX) try_anchor(program, event->op, cutter->ops[event->op].executions);
+  if (program->anchor == NO_INDEX)
+    try_anchor(program, event->op, cutter->ops[event->op].executions);
   if (event->op != program->anchor) return false;
   const int64_t seen = program->anchors_seen++;
   return seen > 0 && seen % program->anchors_per_execution == 0;

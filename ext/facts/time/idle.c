@@ -38,11 +38,16 @@ static bool wants_witness(const Suspect *suspect) {
   return !suspect->launch || suspect->end_ps - suspect->start_ps >= LAUNCH_OVERHEAD_PS;
 }
 
-static bool list_gap(Inquiry *inquiry, Text device, const Gap *gap, Suspects *suspects) {
-  const IdleGap row = {device,        gap->step ? gap->step->number : NO_INT,
-                       gap->start_ps, gap->duration_ps,
-                       gap->count,    cause_name(CAUSE_UNKNOWN),
-                       NO_TEXT};
+static bool list_gap(Inquiry *inquiry, const DeviceTime *device, const Gap *gap,
+                     Suspects *suspects) {
+  const IdleGap row = {.device = device->device,
+                       .step = gap->step ? gap->step->number : NO_INT,
+                       .before_steps = !gap->step && device->steps.count > 0 &&
+                                       gap->start_ps < device->steps.items[0].start_ps,
+                       .start_ps = gap->start_ps,
+                       .duration_ps = gap->duration_ps,
+                       .gaps = gap->count,
+                       .cause = cause_name(CAUSE_UNKNOWN)};
   const Suspect suspect = {.start_ps = gap->start_ps,
                            .end_ps = gap->start_ps + gap->duration_ps,
                            .row = inquiry->idle->gaps.count,
@@ -189,7 +194,7 @@ static bool list_gaps(Inquiry *inquiry, Profile *profile, const DeviceTimes *tim
       if (!inquiry->launches) return false;
     }
     for (size_t k = 0; k < device->gaps.count; k++) {
-      if (!list_gap(inquiry, device->device, &device->gaps.items[k], &inquiry->by_device[i])) {
+      if (!list_gap(inquiry, device, &device->gaps.items[k], &inquiry->by_device[i])) {
         return fail_no_memory(err);
       }
     }
@@ -197,16 +202,7 @@ static bool list_gaps(Inquiry *inquiry, Profile *profile, const DeviceTimes *tim
   return true;
 }
 
-// INT64_MIN if the host has no steps.
-static int64_t first_step_start(const DeviceTimes *times) {
-  int64_t start_ps = times->steps.count > 0 ? INT64_MAX : INT64_MIN;
-  for (size_t i = 0; i < times->steps.count; i++) {
-    start_ps = min_int(start_ps, times->steps.items[i].start_ps);
-  }
-  return start_ps;
-}
-
-static bool add_up(Idle *idle, int64_t first_step_ps, Error *err) {
+static bool add_up(Idle *idle, Error *err) {
   Interner keys = {0};
   bool ok = true;
   for (size_t i = 0; ok && i < idle->gaps.count; i++) {
@@ -222,9 +218,7 @@ static bool add_up(Idle *idle, int64_t first_step_ps, Error *err) {
     total->gaps += gap->gaps;
     total->duration_ps += gap->duration_ps;
     total->longest_ps = max_int(total->longest_ps, gap->duration_ps / gap->gaps);
-    if (gap->start_ps + gap->duration_ps / 2 < first_step_ps) {
-      total->before_steps_ps += gap->duration_ps;
-    }
+    if (gap->before_steps) total->before_steps_ps += gap->duration_ps;
   }
   interner_free(&keys);
   return ok || fail_no_memory(err);
@@ -239,7 +233,7 @@ static bool build(Profile *profile, void *fact, Error *err) {
                      .shortest_ps = INT64_MAX};
   if (!inquiry.by_device) return fail_no_memory(err);
   const bool ok = list_gaps(&inquiry, profile, times, err) &&
-                  (!inquiry.any_suspect || inquire(&inquiry, profile, err)) && add_up(fact, first_step_start(times), err);
+                  (!inquiry.any_suspect || inquire(&inquiry, profile, err)) && add_up(fact, err);
   for (size_t i = 0; i < inquiry.device_count; i++) array_free(&inquiry.by_device[i]);
   free(inquiry.by_device);
   host_waits_free(&inquiry.waits);

@@ -6,6 +6,7 @@
 typedef struct IdleGap {
   Text device;
   int64_t step;  // NO_INT outside the steps.
+  bool before_steps;
   int64_t start_ps;
   int64_t duration_ps;
   int64_t gaps;

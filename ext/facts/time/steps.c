@@ -51,12 +51,31 @@ static bool find_marked(void *context, size_t index, Error *err) {
                       step_range(&search->markers), &search->found[index], err);
 }
 
+// A TPU's first and last module can reach far beyond its recorded ops. Such a step is cut to the
+// time for which there are ops.
+static void trim_ends(StepList *steps, const ActiveDevice *device) {
+  if (steps->count < 3) return;
+  DeviceStep *first = &steps->items[0];
+  const int64_t unseen_ps = device->first_start_ps - first->device_start_ps;
+  if (unseen_ps > first[1].duration_ps && unseen_ps < first->duration_ps) {
+    first->start_ps += unseen_ps;
+    first->device_start_ps += unseen_ps;
+    first->duration_ps -= unseen_ps;
+  }
+  DeviceStep *last = array_last(steps);
+  const int64_t overhang_ps = step_end(last) - device->last_end_ps;
+  if (overhang_ps > last[-1].duration_ps && overhang_ps < last->duration_ps) {
+    last->duration_ps -= overhang_ps;
+  }
+}
+
 static bool find_inferred(void *context, size_t index, Error *err) {
   const Search *search = context;
+  const ActiveDevice *device = &search->activity->devices.items[index];
   Executions executions = {0};
-  const bool ok = executions_find(search->activity, &search->activity->devices.items[index],
-                                  &executions, err) &&
+  const bool ok = executions_find(search->activity, device, &executions, err) &&
                   infer_steps(&executions, &search->found[index], err);
+  trim_ends(&search->found[index], device);
   array_free(&executions);
   return ok;
 }

@@ -11,7 +11,7 @@ static const Column columns[] = {
     COLUMN(IdleTotal, gaps, "How many gaps there were."),
     COLUMN(IdleTotal, duration_ps, "Their summed length."),
     COLUMN(IdleTotal, longest_ps, "The length of the longest."),
-    COLUMN(IdleTotal, before_steps_ps, "The length of those before the host's first step."),
+    COLUMN(IdleTotal, before_steps_ps, "The length of those before the device's first step."),
 };
 
 static bool rows(Profile *profile, Rows *out, Error *err) {
