@@ -15,7 +15,10 @@ static bool find_gemm(Profile *profile, const OpDetails *details, HloGemm *gemm,
   if (!op_instruction(profile, op, &instruction, err)) return false;
   if (instruction && !hlo_work(instruction, &work, err)) return false;
   *gemm = work.gemm;
-  if (!op->type) return true;
+  if (!op->type) {
+    gemm->flops = details->product_flops;
+    return true;
+  }
 
   if (!instruction && text_starts_with(op->category, "convolution")) {
     *gemm = (HloGemm){"convolution", NO_INT, NO_INT, NO_INT, NO_INT};

@@ -3,21 +3,24 @@
 #include "base/interrupt.h"
 #include "base/number.h"
 #include "facts/name_stack.h"
+#include "facts/op_metrics/tpu_types.h"
 #include "hlo/describe.h"
 #include "hlo/work.h"
 #include "xspace/fact.h"
 
-enum { FLOPS, MODEL_FLOPS, BYTES, BREAKDOWN, SOURCE, SOURCE_STACK, STAT_COUNT };
+enum { FLOPS, BYTES, SOURCE, SOURCE_STACK, STAT_COUNT };
 static const char *const stat_names[] = {
-    [FLOPS] = "flops",          [MODEL_FLOPS] = "model_flops",
-    [BYTES] = "bytes_accessed", [BREAKDOWN] = "memory_access_breakdown",
-    [SOURCE] = "source",        [SOURCE_STACK] = "source_stack",
+    [FLOPS] = "flops",
+    [BYTES] = "bytes_accessed",
+    [SOURCE] = "source",
+    [SOURCE_STACK] = "source_stack",
 };
 
 typedef struct Builder {
   Profile *profile;
   Arena *arena;
-  StatPicker picker;  // For the plane of the latest TPU op.
+  StatPicker picker;  // These two for the plane of the latest TPU op.
+  StatPicker record_picker;
   Buffer scratch;
   Error *err;
 } Builder;
@@ -96,56 +99,42 @@ static void print_shape_of_text(Buffer *out, Text text) {
   }
 }
 
-// The breakdown lists {1: direction, 2: memory, 3: bytes}; memory 1 is HBM.
-static double hbm_bytes(Text breakdown) {
-  enum { HBM = 1 };
-  double sum = 0;
-  Wire entries = wire_over(breakdown);
-  for (WireField entry; wire_next(&entries, &entry);) {
-    uint64_t memory = 0;
-    uint64_t bytes = 0;
-    Wire fields = wire_over(entry.bytes);
-    for (WireField field; wire_next(&fields, &field);) {
-      if (field.tag == WIRE_TAG(2, WIRE_VARINT)) memory = field.value;
-      if (field.tag == WIRE_TAG(3, WIRE_VARINT)) bytes = field.value;
-    }
-    if (memory == HBM) sum += (double)bytes;
-  }
-  return sum;
+static double known_figure(const Stat *stat, double figure) {
+  return stat_is_integer(stat) && stat->integer >= 0 ? figure : NO_REAL;
 }
 
-static double known_figure(const Stat *stat) {
-  return stat_is_integer(stat) && stat->integer >= 0 ? (double)stat->integer : NO_REAL;
-}
-
-static void set_tpu_work(OpDetails *details, const Stat *stats) {
-  const Text category = details->op.category;
+static void set_tpu_work(OpDetails *details, const OpRecord *record, const Stat *stats) {
   // The runtime gives these the cost of the ops inside, which have rows of their own.
-  if (text_is(category, "while") || text_is(category, "call") || text_is(category, "conditional")) {
-    return;
-  }
-  details->flops =
-      known_figure(&stats[stat_integer(&stats[MODEL_FLOPS]) > 0 ? MODEL_FLOPS : FLOPS]);
-  details->bytes = known_figure(&stats[BYTES]);
-  if (text_is(category, "custom-call")) {  // Zero means that the kernel gave no estimate.
+  if (op_record_is_container(record)) return;
+  const OpCost *cost = &record->cost;
+  details->flops = known_figure(&stats[FLOPS], cost->model_flops);
+  details->bytes = known_figure(&stats[BYTES], cost->bytes);
+  if (text_is(record->category, "custom-call")) {  // Zero means that the kernel gave no estimate.
     if (details->flops == 0) details->flops = NO_REAL;
     if (details->bytes == 0) details->bytes = NO_REAL;
   }
-  const Text breakdown = stat_bytes(&stats[BREAKDOWN]);
-  details->main_memory_bytes = breakdown.size ? hbm_bytes(breakdown) : details->bytes;
+  details->main_memory_bytes = cost->has_breakdown ? cost->hbm_bytes : details->bytes;
+}
+
+static void free_pickers(Builder *builder) {
+  stat_picker_free(&builder->picker);
+  stat_picker_free(&builder->record_picker);
 }
 
 static bool describe_from_events(Builder *builder, OpDetails *details) {
   const Op *op = &details->op;
   if (builder->picker.plane != op->plane) {
-    stat_picker_free(&builder->picker);
-    if (!stat_picker_init(&builder->picker, op->plane, stat_names, STAT_COUNT, builder->err)) {
+    free_pickers(builder);
+    if (!stat_picker_init(&builder->picker, op->plane, stat_names, STAT_COUNT, builder->err) ||
+        !tpu_type_picker_init(&builder->record_picker, op->plane, builder->err)) {
       return false;
     }
   }
   Stat stats[STAT_COUNT];
   stat_pick(&builder->picker, op->type->stats, stats);
-  set_tpu_work(details, stats);
+  const uint32_t type = (uint32_t)(op->type - op->plane->types);
+  const TpuOpType described = tpu_type_describe(&builder->record_picker, type);
+  set_tpu_work(details, &described.record, stats);
   set_source(details, tpu_user_source(stat_text(&stats[SOURCE]), stat_text(&stats[SOURCE_STACK])));
   if (!details->file.size && op->name_stack.size) {
     const HloInstruction *instruction = NULL;
@@ -161,32 +150,34 @@ static bool names_a_primitive(const HloInstruction *instruction) {
   return strchr(instruction->metadata->op_name, '/');
 }
 
-// XLA names a fusion after its last step, or not at all. If matrix products are nearly all of its
-// work, the largest speaks for it better.
-static bool find_named_part(const HloInstruction *instruction, double flops,
-                            const HloInstruction **named, Error *err) {
+// NULL unless it is a fusion, or runs something asynchronously.
+static const HloComputation *body_of(const HloInstruction *instruction) {
   const HloComputation *body = hlo_callee(instruction, 0);
   const bool wraps = instruction->opcode == HLO_FUSION || instruction->opcode == HLO_ASYNC_START;
-  *named = instruction;
-  if (!wraps || !body || body->caller != instruction) return true;
+  return wraps && body && body->caller == instruction ? body : NULL;
+}
 
+// XLA names a fusion after its last step, or not at all. If matrix products are nearly all of its
+// work, the largest speaks for it better. Also sums those products.
+static bool look_inside(const HloComputation *body, OpDetails *details,
+                        const HloInstruction **named, Error *err) {
+  const bool has_own_name = names_a_primitive(*named);
   const HloInstruction *largest = NULL;
   double largest_flops = 0;
-  double product_flops = 0;
+  details->product_flops = 0;
   for (const HloInstruction *part = body->instructions;
        part < body->instructions + body->instruction_count; part++) {
-    if (!names_a_primitive(part)) continue;
-    if (!names_a_primitive(instruction)) *named = part;
+    if (!has_own_name && names_a_primitive(part)) *named = part;
     HloWork work;
     if (!hlo_work(part, &work, err)) return false;
     if (!work.gemm.kind) continue;
-    product_flops += work.gemm.flops;
-    if (work.gemm.flops > largest_flops) {
+    details->product_flops += work.gemm.flops;
+    if (work.gemm.flops > largest_flops && names_a_primitive(part)) {
       largest = part;
       largest_flops = work.gemm.flops;
     }
   }
-  if (largest && product_flops >= 0.9 * flops) *named = largest;
+  if (largest && details->product_flops >= 0.9 * details->flops) *named = largest;
   return true;
 }
 
@@ -206,18 +197,20 @@ static bool describe_from_hlo(Builder *builder, OpDetails *details) {
   if (!op_instruction(builder->profile, &details->op, &instruction, builder->err)) return false;
   if (!instruction) return true;
   HloWork work;
-  const HloInstruction *named = NULL;
-  if (!hlo_work(instruction, &work, builder->err) ||
-      !find_named_part(instruction, work.flops, &named, builder->err)) {
-    return false;
-  }
+  if (!hlo_work(instruction, &work, builder->err)) return false;
+  details->dtype = work.gemm.kind ? work.gemm.dtype : NULL;
+  details->flops = work.flops;
+  details->product_flops = work.gemm.flops;
+  details->bytes = details->main_memory_bytes = work.bytes;
+
+  const HloInstruction *named = instruction;
+  const HloComputation *body = body_of(instruction);
+  if (body && !look_inside(body, details, &named, builder->err)) return false;
   named = named_whole(named);
   if (*named->metadata->op_name) details->op.name_stack = text_from(named->metadata->op_name);
   set_source(details, hlo_user_source(named));
   if (!details->file.size) set_source(details, hlo_user_source(instruction));
-  details->dtype = work.gemm.kind ? work.gemm.dtype : NULL;
-  details->flops = work.flops;
-  details->bytes = details->main_memory_bytes = work.bytes;
+
   buffer_clear(&builder->scratch);
   hlo_print_shape(&builder->scratch, instruction->shape, false);
   return keep_scratch(builder, &details->shape);
@@ -247,7 +240,7 @@ static bool build(Profile *profile, void *fact, Error *err) {
     ok = (i % 1024 || interrupt_check(err)) &&
          describe(&builder, &activity->ops.items[i], &all->list.items[all->list.count++]);
   }
-  stat_picker_free(&builder.picker);
+  free_pickers(&builder);
   buffer_free(&builder.scratch);
   return ok;
 }

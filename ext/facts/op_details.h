@@ -15,6 +15,7 @@ typedef struct OpDetails {
   double flops;       // These three per execution; NO_REAL if unknown.
   double bytes;
   double main_memory_bytes;
+  double product_flops;  // The part of `flops` in matrix products. 0 on TPU.
 } OpDetails;
 
 typedef struct AllOpDetails {

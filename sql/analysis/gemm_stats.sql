@@ -38,8 +38,8 @@ CREATE TEMP VIEW xprof_gemm_stats(
   peak_percent,
   -- The most that one device can do with this type (see peak_rates). NULL if unknown.
   peak_tflops,
-  -- Operations per execution: 2 * batch * m * n * k, less what a convolution's padding saves. On
-  -- TPU the runtime's figure for the whole op.
+  -- Operations per execution: 2 * batch * m * n * k, less what a convolution's padding saves, and
+  -- summed over the products of a fusion. On TPU the runtime's figure for the whole op.
   flops,
   -- The time of all executions.
   self_us,

@@ -1,4 +1,5 @@
 // SELECT host, name, self_ps FROM xprof_fact_op_records ORDER BY self_ps DESC;
+#include "hlo/json.h"
 #include "tables/facts/op_cost_columns.h"
 
 static bool rows(Profile *profile, Rows *out, Error *err) {
@@ -30,8 +31,25 @@ static bool expression(void *row, Cell *cell) {
   return true;
 }
 
+static bool kernel_metadata(void *row, Cell *cell) {
+  const Text text = op_record_expression(row, cell->scratch);
+  const size_t at = text_find(text, "kernel_metadata=");
+  if (at == NOT_FOUND) return true;
+  const Text attribute = text_skip(text, at + strlen("kernel_metadata="));
+  cell->value = text_value(json_member(attribute, "xprof_metadata"));
+  return true;
+}
+
 static bool source_stack(void *row, Cell *cell) {
   cell->value = text_value(op_record_stack(row, cell->scratch));
+  return true;
+}
+
+static bool program_name(void *row, Cell *cell) {
+  const Programs *programs = programs_of(cell->host->profile, cell->err);
+  if (!programs) return false;
+  const uint32_t index = int_map_get(&programs->by_id, ((const OpRecord *)row)->program.value);
+  if (index != NO_INDEX) cell->value = text_value(programs->list.items[index].name);
   return true;
 }
 
@@ -67,12 +85,16 @@ static const Column columns[] = {
     HOST_COLUMN,
     COLUMN_AS("record", OpRecord, index, "Numbers the host's rows.", .pushdown = PUSH_KEY),
     COLUMN_AS("program_id", OpRecord, program, "'0' for a kernel of a framework op."),
+    COMPUTED_COLUMN("program_name", VALUE_TEXT, program_name,
+                    "As 'module(id)'; NULL if the profile lacks the program's HLO."),
     COLUMN(OpRecord, name, "The instruction's name, or 'framework op/kernel'."),
     COMPUTED_COLUMN("parent_program_id", VALUE_TEXT, parent_program_id,
                     "For a SparseCore op, the program of the op that launched it; else NULL."),
     COMPUTED_COLUMN("parent_name", VALUE_TEXT, parent_name, "That op's name; else NULL."),
     COLUMN(OpRecord, category, "XLA's category, or the type of the framework op."),
     COMPUTED_COLUMN("expression", VALUE_TEXT, expression, "The HLO text; empty if there is none."),
+    COMPUTED_COLUMN("kernel_metadata", VALUE_TEXT, kernel_metadata,
+                    "The JSON value that a Pallas kernel gave as 'xprof_metadata', or NULL."),
     COLUMN(OpRecord, provenance, "The framework op that it comes from, as 'name:type'."),
     COMPUTED_COLUMN("framework_name", VALUE_TEXT, framework_name,
                     "The name in `provenance`; the op's own if that is empty."),
