@@ -3,7 +3,7 @@
 #include "base/lazy.h"
 #include "base/number.h"
 #include "hlo/collective.h"
-#include "hlo/describe.h"
+#include "hlo/frames.h"
 #include "hlo/unpack.h"
 
 typedef struct HloAnalysisSlot {
@@ -120,6 +120,10 @@ static bool link_instruction(Linker *linker, HloComputation *in, const Hlo__Inst
                                   .elements = hlo_element_count(shape),
                                   .bytes = hlo_shape_bytes(shape)};
   if (!link_inputs(linker, instruction) || !link_callees(linker, instruction)) return false;
+  const bool passes_on =
+      instruction->opcode == HLO_BITCAST || instruction->opcode == HLO_GET_TUPLE_ELEMENT;
+  instruction->producer =
+      passes_on && instruction->operand_count ? instruction->operands[0]->producer : instruction;
   in->instruction_count++;
   in->parameter_count += instruction->opcode == HLO_PARAMETER;
   if (!in->collective) in->collective = hlo_collective(instruction);
@@ -169,6 +173,28 @@ static bool link_computation(Linker *linker, const Hlo__Computation *proto) {
           fail_no_memory(linker->err));
 }
 
+// Fills the links that point from earlier to later: users and owners.
+static bool link_upwards(const Linker *linker) {
+  HloModule *module = linker->module;
+  for (size_t i = 0; i < module->instruction_count; i++) {
+    HloInstruction *user = &module->instructions[i];
+    if (!(user->users = new_array(linker, user->user_count, sizeof *user->users))) return false;
+    user->user_count = 0;
+    for (size_t position = 0; position < user->operand_count; position++) {
+      HloInstruction *operand = &module->instructions[user->operands[position]->index];
+      operand->users[operand->user_count++] = (HloUser){user, position};
+    }
+  }
+  for (size_t i = module->computation_count; i-- > 0;) {
+    const HloInstruction *caller = module->computations[i].caller;
+    if (!caller) continue;
+    const bool wraps = caller->opcode == HLO_FUSION || caller->opcode == HLO_ASYNC_START;
+    const HloInstruction *outer = caller->computation->owner;
+    module->computations[i].owner = outer || !wraps ? outer : caller;
+  }
+  return true;
+}
+
 static bool link_schedule(const Linker *linker, const Hlo__Schedule__Entry *entry) {
   HloComputation *computation = find_computation(linker, entry->key);
   if (!computation || computation->schedule || !entry->value) return true;
@@ -180,52 +206,6 @@ static bool link_schedule(const Linker *linker, const Hlo__Schedule__Entry *entr
     instruction->position = computation->schedule_count++;
     computation->schedule[instruction->position] = instruction;
   }
-  return true;
-}
-
-// Lengths and verdicts are worked out once per name, however many frames share it.
-typedef struct FrameName {
-  Text text;
-  bool is_library;
-} FrameName;
-
-static FrameName *frame_names(const Linker *linker, char **strings, size_t count) {
-  FrameName *names = new_array(linker, count + 1, sizeof *names);
-  for (size_t id = 0; names && id <= count; id++) {
-    const Text text = text_from(id ? strings[id - 1] : "");
-    names[id] = (FrameName){text, id == 0 || hlo_is_library_file(text)};
-  }
-  return names;
-}
-
-static size_t valid_id(int32_t id, size_t count) {
-  return id >= 1 && (size_t)id <= count ? (size_t)id : 0;
-}
-
-static bool link_frames(const Linker *linker, const Hlo__FrameIndex *index) {
-  static const Hlo__FrameIndex__Location nowhere = HLO__FRAME_INDEX__LOCATION__INIT;
-  const FrameName *files = frame_names(linker, index->file_names, index->n_file_names);
-  const FrameName *functions = frame_names(linker, index->function_names, index->n_function_names);
-  HloFrame *frames = new_array(linker, index->n_stack_frames, sizeof *frames);
-  if (!files || !functions || !frames) return false;
-  for (size_t i = 0; i < index->n_stack_frames; i++) {
-    const size_t place =
-        valid_id(index->stack_frames[i]->file_location_id, index->n_file_locations);
-    const size_t parent = valid_id(index->stack_frames[i]->parent_frame_id, i);
-    const Hlo__FrameIndex__Location *at = place ? index->file_locations[place - 1] : &nowhere;
-    const FrameName *file = &files[valid_id(at->file_name_id, index->n_file_names)];
-    const HloFrame *caller = parent ? &frames[parent - 1] : NULL;
-    const HloFrame *callers_user = caller ? caller->user : NULL;
-    frames[i] = (HloFrame){
-        .file = file->text,
-        .function = functions[valid_id(at->function_name_id, index->n_function_names)].text,
-        .line = at->line,
-        .column = at->column,
-        .caller = caller,
-        .user = file->is_library ? callers_user : &frames[i]};
-  }
-  linker->module->frames = frames;
-  linker->module->frame_count = index->n_stack_frames;
   return true;
 }
 
@@ -253,7 +233,7 @@ static bool link_module(Linker *linker, const Hlo__Module *proto) {
   for (size_t i = 0; proto->schedule && i < proto->schedule->n_sequences; i++) {
     if (!link_schedule(linker, proto->schedule->sequences[i])) return false;
   }
-  return !proto->stack_frame_index || link_frames(linker, proto->stack_frame_index);
+  return link_upwards(linker) && (hlo_link_frames(module) || fail_no_memory(linker->err));
 }
 
 static bool decode(HloModule *module, Error *err) {

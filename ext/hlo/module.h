@@ -13,6 +13,12 @@ typedef struct HloModule HloModule;
 typedef struct HloComputation HloComputation;
 typedef struct HloInstruction HloInstruction;
 
+// An instruction as the operand of another.
+typedef struct HloUser {
+  const HloInstruction *instruction;
+  size_t position;  // Among that one's operands.
+} HloUser;
+
 // No Text here is absent; those that the file does not set are empty.
 struct HloInstruction {
   Text name;
@@ -26,12 +32,14 @@ struct HloInstruction {
   const HloInstruction **operands;
   const HloInstruction **predecessors;  // Control dependencies.
   const HloComputation **callees;       // Of a while: the body, then the condition.
+  HloUser *users;
+  const HloInstruction *producer;  // Itself, or what a bitcast or get-tuple-element passes on.
   uint32_t operand_count;
   uint32_t predecessor_count;
   uint32_t callee_count;
-  uint32_t user_count;  // How many operands of other instructions it is.
-  uint32_t position;    // In its computation's schedule, or NO_INDEX.
-  double elements;      // hlo_element_count and hlo_shape_bytes of `shape`.
+  uint32_t user_count;
+  uint32_t position;  // In its computation's schedule, or NO_INDEX.
+  double elements;    // hlo_element_count and hlo_shape_bytes of `shape`.
   double bytes;
 };
 
@@ -42,7 +50,9 @@ struct HloComputation {
   const HloModule *module;
   const HloInstruction *instructions;  // A slice of the module's.
   const HloInstruction *root;
-  const HloInstruction *caller;       // The first instruction that calls it, or NULL.
+  const HloInstruction *caller;  // The first instruction that calls it, or NULL.
+  // The outermost fusion or async-start that it is part of, and whose time it shares; or NULL.
+  const HloInstruction *owner;
   const HloInstruction *collective;   // The first collective in it, or NULL.
   const HloInstruction **parameters;  // By number.
   uint32_t parameter_count;
@@ -88,6 +98,11 @@ void hlo_module_free(HloModule *module);
 
 // By exact name, over all computations. NULL if there is none, or if `module` is NULL.
 const HloInstruction *hlo_find(const HloModule *module, Text name);
+
+// Whether hlo_find reaches every instruction, as it does in any module that XLA wrote.
+static inline bool hlo_names_are_unique(const HloModule *module) {
+  return module->names.keys.count == module->instruction_count;
+}
 
 // An empty instruction with hlo_no_shape stands in for an operand that is not there.
 const HloInstruction *hlo_operand(const HloInstruction *instruction, size_t index);

@@ -21,3 +21,7 @@ void hlo_print_attributes(Buffer *out, const HloInstruction *instruction);
 
 // Fails when interrupted, and with ERROR_TOO_LARGE beyond a gigabyte of text.
 bool hlo_print_module(Buffer *out, const HloModule *module, HloStyle style, Error *err);
+
+// The HloProto in protobuf's text format and in its JSON, less the fields that hlo.proto lacks.
+void hlo_print_proto_text(Buffer *out, const HloModule *module);
+void hlo_print_proto_json(Buffer *out, const HloModule *module);
