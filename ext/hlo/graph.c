@@ -1,5 +1,7 @@
 #include "hlo/graph.h"
 
+#include <math.h>
+
 #include "hlo/describe.h"
 #include "hlo/print.h"
 
@@ -40,7 +42,10 @@ static bool find_centre(Drawing *drawing, Error *err) {
   for (size_t i = 0; !drawing->centre && i < module->instruction_count; i++) {
     if (is_named(module->instructions[i].name, name)) drawing->centre = &module->instructions[i];
   }
-  if (drawing->centre) return drawing->home = drawing->centre->computation;
+  if (drawing->centre) {
+    drawing->home = drawing->centre->computation;
+    return true;
+  }
   error_set(err, ERROR_USAGE, "%.*s has no instruction or computation called %.*s",
             TEXT_ARGS(module->name), TEXT_ARGS(name));
   error_advise(err, "xprof_hlo_instructions lists them.");

@@ -57,7 +57,7 @@ static const HloInstruction *definer_of(const HloModule *module, const Hlo__Logi
   return index == NO_INDEX ? NULL : &module->instructions[index];
 }
 
-static bool add_buffer(Builder *builder, const HloAllocation *allocation,
+static bool add_buffer(Builder *builder, HloAllocation *allocation,
                        const Hlo__Allocation__Assigned *place) {
   const uint64_t id = (uint64_t)place->logical_buffer_id;
   const uint32_t declared = int_map_get(&builder->declared, id);
@@ -81,6 +81,9 @@ static bool add_buffer(Builder *builder, const HloAllocation *allocation,
                       unpadded_size(shape_as_xprof_sizes_it(instruction->shape, index), false),
                   .first_step = NO_INT,
                   .last_step = NO_INT};
+  if (proto->size > (allocation->largest ? allocation->largest->proto->size : 0)) {
+    allocation->largest = &builder->memory->buffers[at];
+  }
   builder->tenants[at] = (Tenant){.root = at, .shown = at};
   return int_map_put(&builder->known, id, at);
 }
@@ -95,7 +98,7 @@ static bool add_allocations(Builder *builder) {
     const Hlo__Allocation *proto = assignment->buffer_allocations[i];
     HloAllocation *allocation = &builder->memory->allocations[builder->memory->allocation_count++];
     const char *category = category_of(proto);
-    *allocation = (HloAllocation){proto, category, strcmp(category, "Temporary") == 0, NO_INT};
+    *allocation = (HloAllocation){proto, category, strcmp(category, "Temporary") == 0, NULL, NO_INT};
     for (size_t j = 0; j < proto->n_assigned; j++) {
       if (!add_buffer(builder, allocation, proto->assigned[j])) return false;
     }
@@ -169,6 +172,29 @@ static void apply_event(const Builder *builder, HloHeapStep *now, int64_t last_s
   now->unpadded_bytes += change * buffers[tenants[buffer].root].xprof_unpadded_bytes;
 }
 
+static void mark_peak(const Builder *builder, const Hlo__HeapTrace *trace, HloHeapStep *peak) {
+  peak->is_peak = true;
+  for (int64_t step = 0; step <= peak->step; step++) {
+    const uint32_t known = known_buffer(builder, trace->events[step]->buffer_id);
+    if (known == NO_INDEX) continue;
+    HloBuffer *buffer = &builder->memory->buffers[known];
+    buffer->is_live_at_peak |= buffer->first_step == step && buffer->last_step >= peak->step;
+  }
+}
+
+static void replay(const Builder *builder, Candidate chosen) {
+  HloMemory *memory = builder->memory;
+  const int64_t step_count = (int64_t)chosen.trace->n_events;
+  HloHeapStep *peak = NULL;
+  for (HloHeapStep now = {.memory_space = chosen.allocation->proto->color}; now.step < step_count; now.step++) {
+    now.event = chosen.trace->events[now.step];
+    apply_event(builder, &now, step_count - 1);
+    if (now.bytes > (peak ? peak->bytes : 0)) peak = &memory->steps[memory->step_count];
+    memory->steps[memory->step_count++] = now;
+  }
+  if (peak) mark_peak(builder, chosen.trace, peak);
+}
+
 static bool replay_traces(Builder *builder, Arena *arena) {
   HloMemory *memory = builder->memory;
   for (size_t i = 0; i < builder->assignment->n_heap_simulator_traces; i++) {
@@ -178,15 +204,7 @@ static bool replay_traces(Builder *builder, Arena *arena) {
   for (size_t i = 0; i < builder->chosen.count; i++)
     total += builder->chosen.items[i].trace->n_events;
   if (!(memory->steps = arena_zeroed(arena, total, sizeof *memory->steps))) return false;
-  for (size_t i = 0; i < builder->chosen.count; i++) {
-    const Hlo__HeapTrace *trace = builder->chosen.items[i].trace;
-    HloHeapStep now = {.memory_space = builder->chosen.items[i].allocation->proto->color};
-    for (; now.step < (int64_t)trace->n_events; now.step++) {
-      now.event = trace->events[now.step];
-      apply_event(builder, &now, (int64_t)trace->n_events - 1);
-      memory->steps[memory->step_count++] = now;
-    }
-  }
+  for (size_t i = 0; i < builder->chosen.count; i++) replay(builder, builder->chosen.items[i]);
   return true;
 }
 

@@ -9,6 +9,7 @@ typedef struct HloAllocation {
   const Hlo__Allocation *proto;
   const char *category;  // "Parameter", "Output", "Thread-local", "Constant" or "Temporary".
   bool is_temporary;
+  const struct HloBuffer *largest;  // The first of its largest buffers; NULL if all are empty.
   int64_t trace_steps;  // The events of its heap trace, or NO_INT if it has none.
 } HloAllocation;
 
@@ -23,6 +24,7 @@ typedef struct HloBuffer {
   int64_t xprof_unpadded_bytes;
   int64_t first_step;  // Like the next, NO_INT unless the replay gave it memory of its own.
   int64_t last_step;
+  bool is_live_at_peak;
 } HloBuffer;
 
 // The temporary memory in use after one event of a trace.
@@ -32,6 +34,7 @@ typedef struct HloHeapStep {
   int64_t step;
   int64_t bytes;
   int64_t unpadded_bytes;
+  bool is_peak;  // The first step with the most bytes.
 } HloHeapStep;
 
 typedef struct HloMemory {

@@ -1,4 +1,6 @@
 // A module's proto, printed by walking protobuf-c's descriptors.
+#include <math.h>
+
 #include "hlo/text/parts.h"
 
 // The values of one field that is set: several if it is repeated.

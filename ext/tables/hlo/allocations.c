@@ -10,6 +10,7 @@ typedef struct AllocationRow {
   int64_t memory_space;
   int64_t bytes;
   int64_t parameter;
+  bool is_used;
   bool is_output;
   bool is_tuple;
   bool is_thread_local;
@@ -31,6 +32,7 @@ static bool next(void *state, Error *err) {
   row->memory_space = proto->color;
   row->bytes = proto->size;
   row->parameter = proto->is_entry_computation_parameter ? proto->parameter_number : NO_INT;
+  row->is_used = row->allocation.largest;
   row->is_output = proto->maybe_live_out;
   row->is_tuple = proto->is_tuple;
   row->is_thread_local = proto->is_thread_local;
@@ -47,6 +49,7 @@ static const Column columns[] = {
               "'Temporary'. Only temporary memory is given back while the program runs."),
     COLUMN(AllocationRow, bytes, "Its size."),
     COLUMN(AllocationRow, parameter, "Which of the program's parameters it holds, or NULL."),
+    COLUMN(AllocationRow, is_used, "1 if it holds a buffer that is not empty."),
     COLUMN(AllocationRow, is_output, "1 if it may hold a result, as a donated parameter does."),
     COLUMN(AllocationRow, is_tuple, "1 if it holds a tuple's table of pointers."),
     COLUMN(AllocationRow, is_thread_local, "1 if it lives on a thread's stack."),

@@ -16,6 +16,7 @@ typedef struct BufferRow {
   int64_t allocation;
   int64_t offset;
   int64_t reserved_bytes;
+  bool is_largest;
   Text name_stack;
   Text file;
   int64_t line;
@@ -43,6 +44,7 @@ static bool next(void *state, Error *err) {
   row->allocation = buffer->allocation->proto->index;
   row->offset = buffer->place->offset;
   row->reserved_bytes = buffer->place->size;
+  row->is_largest = buffer == buffer->allocation->largest;
   row->name_stack = text_or_null(buffer->instruction->metadata->op_name);
   row->file = source.file;
   row->line = source.file.data ? source.line : NO_INT;
@@ -89,6 +91,8 @@ static const Column columns[] = {
               "only shares the memory of a live buffer."),
     COLUMN_AS("last_step", BufferRow, buffer.last_step,
               "The step at which that memory is freed, or the last one. NULL likewise."),
+    COLUMN_AS("is_live_at_peak", BufferRow, buffer.is_live_at_peak, "1 if those steps include the plan's peak."),
+    COLUMN(BufferRow, is_largest, "1 for the first of the largest buffers of each allocation."),
     COLUMN(BufferRow, name_stack, "The framework's name for the instruction, or NULL."),
     COLUMN(BufferRow, file, "The instruction's innermost source file. NULL if unknown."),
     COLUMN(BufferRow, line, "The line in that file, or NULL."),

@@ -40,6 +40,7 @@ static const Column columns[] = {
     COLUMN_AS("bytes", HeapRow, heap.bytes, "The sum of the buffers that are live after it."),
     COLUMN_AS("unpadded_bytes", HeapRow, heap.unpadded_bytes,
               "The sum of their `xprof_unpadded_bytes`."),
+    COLUMN_AS("is_peak", HeapRow, heap.is_peak, "1 for the first step with the most bytes."),
 };
 
 const Table hlo_heap_table = {

@@ -49,6 +49,11 @@ static const HloInstruction *instruction_of(const void *row) {
 }
 
 static bool shape(void *row, Cell *cell) {
+  hlo_print_shape(cell->scratch, instruction_of(row)->shape, false);
+  return cell_from_scratch(cell);
+}
+
+static bool shape_with_layout(void *row, Cell *cell) {
   hlo_print_shape(cell->scratch, instruction_of(row)->shape, true);
   return cell_from_scratch(cell);
 }
@@ -121,7 +126,8 @@ static const Column columns[] = {
               .pushdown = PUSH_KEY),
     COLUMN_AS("opcode", InstructionRow, instruction.opcode_name, "Such as 'dot' or 'fusion'."),
     COLUMN(InstructionRow, category, "XLA's category, such as 'loop fusion'."),
-    COMPUTED_COLUMN("shape", VALUE_TEXT, shape, "Of its result, with the layout."),
+    COMPUTED_COLUMN("shape", VALUE_TEXT, shape, "Of its result, such as 'f32[8,128]'."),
+    COMPUTED_COLUMN("shape_with_layout", VALUE_TEXT, shape_with_layout, "The same, such as 'f32[8,128]{1,0:T(8,128)}'."),
     COLUMN(InstructionRow, dtype, "The result's element type. NULL for a tuple or a token."),
     COLUMN(InstructionRow, result_bytes, "The size of the result's arrays, without padding."),
     COLUMN(InstructionRow, memory_space,

@@ -12,6 +12,7 @@ typedef struct OperandRow {
   uint64_t position;
   Text operand;
   Text producer;
+  const HloInstruction *user;
 } OperandRow;
 
 static bool select_by_name(void *state, Error *err) {
@@ -35,10 +36,28 @@ static bool next(void *state, Error *err) {
   const HloUser user =
       row->by_operand ? instruction->users[row->edge] : (HloUser){instruction, row->edge};
   const HloInstruction *operand = user.instruction->operands[user.position];
+  row->user = user.instruction;
   row->op = user.instruction->name;
   row->position = user.position;
   row->operand = operand->name;
   row->producer = operand->producer->name;
+  return true;
+}
+
+// An operand's users are in order, so this finds the first use by one of them.
+static bool is_repeat(void *state, Cell *cell) {
+  const OperandRow *row = state;
+  const HloInstruction *operand = row->user->operands[row->position];
+  size_t low = 0;
+  for (size_t high = operand->user_count; low < high;) {
+    const size_t middle = low + (high - low) / 2;
+    if (operand->users[middle].instruction < row->user) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  cell->value = integer_value(operand->users[low].position < row->position);
   return true;
 }
 
@@ -47,6 +66,7 @@ static const Column columns[] = {
     COLUMN(OperandRow, op, "The instruction that takes the operand.", .pushdown = PUSH_KEY),
     COLUMN(OperandRow, position, "Which of its operands this is, from 0."),
     COLUMN(OperandRow, operand, "The instruction that it takes.", .pushdown = PUSH_KEY),
+    COMPUTED_COLUMN("is_repeat", VALUE_INTEGER, is_repeat, "1 if `op` also takes it at an earlier position."),
     COLUMN(OperandRow, producer,
            "The instruction that makes the value: the operand, or what is behind its bitcasts and "
            "get-tuple-elements."),
