@@ -247,6 +247,9 @@ static double bytes_of(Model *model) {
     case HLO_ALL_REDUCE:
     case HLO_REDUCE_SCATTER:
       return collective_bytes(model);
+    case HLO_OUTFEED:
+      reads(model, 0, hlo_operand(model->op, 0)->bytes);
+      return hlo_operand(model->op, 0)->bytes;
     case HLO_CUSTOM_CALL:
       return custom_call_bytes(model);
     default:

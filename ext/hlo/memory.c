@@ -98,7 +98,8 @@ static bool add_allocations(Builder *builder) {
     const Hlo__Allocation *proto = assignment->buffer_allocations[i];
     HloAllocation *allocation = &builder->memory->allocations[builder->memory->allocation_count++];
     const char *category = category_of(proto);
-    *allocation = (HloAllocation){proto, category, strcmp(category, "Temporary") == 0, NULL, NO_INT};
+    *allocation =
+        (HloAllocation){proto, category, strcmp(category, "Temporary") == 0, NULL, NO_INT};
     for (size_t j = 0; j < proto->n_assigned; j++) {
       if (!add_buffer(builder, allocation, proto->assigned[j])) return false;
     }
@@ -186,7 +187,8 @@ static void replay(const Builder *builder, Candidate chosen) {
   HloMemory *memory = builder->memory;
   const int64_t step_count = (int64_t)chosen.trace->n_events;
   HloHeapStep *peak = NULL;
-  for (HloHeapStep now = {.memory_space = chosen.allocation->proto->color}; now.step < step_count; now.step++) {
+  for (HloHeapStep now = {.memory_space = chosen.allocation->proto->color}; now.step < step_count;
+       now.step++) {
     now.event = chosen.trace->events[now.step];
     apply_event(builder, &now, step_count - 1);
     if (now.bytes > (peak ? peak->bytes : 0)) peak = &memory->steps[memory->step_count];

@@ -10,7 +10,7 @@ typedef struct HloAllocation {
   const char *category;  // "Parameter", "Output", "Thread-local", "Constant" or "Temporary".
   bool is_temporary;
   const struct HloBuffer *largest;  // The first of its largest buffers; NULL if all are empty.
-  int64_t trace_steps;  // The events of its heap trace, or NO_INT if it has none.
+  int64_t trace_steps;              // The events of its heap trace, or NO_INT if it has none.
 } HloAllocation;
 
 // One array, or one tuple's table of pointers, within an allocation.

@@ -32,8 +32,8 @@ struct HloInstruction {
   const HloInstruction **operands;
   const HloInstruction **predecessors;  // Control dependencies.
   const HloComputation **callees;       // Of a while: the body, then the condition.
-  HloUser *users;  // In the module's order.
-  const HloInstruction *producer;  // Itself, or what a bitcast or get-tuple-element passes on.
+  HloUser *users;                       // In the module's order.
+  const HloInstruction *producer;       // Itself, or what a bitcast or get-tuple-element passes on.
   uint32_t operand_count;
   uint32_t predecessor_count;
   uint32_t callee_count;

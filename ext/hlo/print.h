@@ -4,8 +4,8 @@
 #include "hlo/module.h"
 
 typedef struct HloStyle {
-  bool is_short;  // No % before names, and no signatures.
-  bool operand_shapes;
+  bool is_short;      // No % before names, and no signatures.
+  bool is_for_xprof;  // Operands have their shapes, and the text need not parse.
   bool large_constants;
   bool metadata;
   bool backend_config;

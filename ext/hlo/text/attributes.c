@@ -31,12 +31,6 @@ static void optional_list(Buffer *out, const char *name, HloInts values) {
   if (values.count) list(out, name, values);
 }
 
-static void optional_bytes(Buffer *out, const char *name, Text value) {
-  if (value.size == 0) return;
-  hlo_print_key(out, name);
-  hlo_print_quoted(out, value);
-}
-
 // The name of an enum's value in lower case, less its first `prefix` letters.
 static void lower_case(Buffer *out, const ProtobufCEnumDescriptor *type, int value, size_t prefix) {
   const Text name = text_skip(text_from(hlo_enum_name(type, value)), prefix);
@@ -108,9 +102,7 @@ static void custom_call(Buffer *out, const Proto *proto) {
   flag(out, "custom_call_has_side_effect", proto->custom_call_has_side_effect);
   if (proto->literal && proto->literal->shape) {
     hlo_print_key(out, "literal");
-    hlo_print_shape(out, proto->literal->shape, true);
-    buffer_add_char(out, ' ');
-    hlo_print_literal(out, proto->literal);
+    hlo_print_literal(out, proto->literal, true);
   }
   aliasing(out, proto);
   if (proto->custom_call_schedule) {
@@ -246,7 +238,9 @@ static void parameter(Buffer *out, const Hlo__Replication *replication) {
 
 static void async_start(Buffer *out, const HloInstruction *instruction) {
   const Text thread = text_from(instruction->proto->async_execution_thread);
-  if (!text_is(thread, "main")) optional_bytes(out, "async_execution_thread", thread);
+  if (thread.size == 0 || text_is(thread, "main")) return;
+  hlo_print_key(out, "async_execution_thread");
+  hlo_print_quoted(out, thread);
 }
 
 // Ops that rearrange or combine arrays.
@@ -390,13 +384,11 @@ static void runtime_attributes(Buffer *out, const HloInstruction *instruction) {
       word(out, "kind", proto->fusion_kind);
       aliasing(out, proto);
       break;
-    case HLO_INFEED:
-      optional_bytes(out, "infeed_config", hlo_bytes_text(proto->infeed_config));
-      break;
+
     case HLO_OUTFEED:
       hlo_print_key(out, "outfeed_shape");
       hlo_print_shape(out, proto->outfeed_shape ? proto->outfeed_shape : &hlo_no_shape, true);
-      optional_bytes(out, "outfeed_config", hlo_bytes_text(proto->outfeed_config));
+
       break;
     case HLO_PARAMETER:
       parameter(out, proto->parameter_replication);

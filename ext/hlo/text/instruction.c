@@ -17,7 +17,7 @@ static bool has_room(const Line *line) {
   return line->out->size < line->limit && !line->out->failed;
 }
 
-const HloInstruction *hlo_sugared_payload(const HloInstruction *instruction) {
+const HloInstruction *hlo_sugared_payload(const HloInstruction *instruction, HloStyle style) {
   const HloInstruction *payload = hlo_async_payload(instruction);
   if (payload == instruction) return NULL;
   const HloComputation *wrapper = payload->computation;
@@ -25,11 +25,11 @@ const HloInstruction *hlo_sugared_payload(const HloInstruction *instruction) {
       payload->operand_count != wrapper->parameter_count) {
     return NULL;
   }
-  // These have a -start of their own, or are wrappers themselves.
+  // These have a -start of their own, which the parser would take this for.
   const bool is_ambiguous =
       payload->opcode == HLO_ALL_GATHER || payload->opcode == HLO_ALL_REDUCE ||
       payload->opcode == HLO_COLLECTIVE_PERMUTE || payload->opcode == HLO_COPY;
-  return is_ambiguous ? NULL : payload;
+  return is_ambiguous && !style.is_for_xprof ? NULL : payload;
 }
 
 static void print_operands(const Line *line, const HloInstruction *instruction) {
@@ -39,13 +39,13 @@ static void print_operands(const Line *line, const HloInstruction *instruction) 
   if (instruction->opcode == HLO_CONSTANT) {
     const bool is_small =
         hlo_is_array(instruction->shape) && instruction->elements <= MAX_SMALL_CONSTANT;
-    hlo_print_literal(out,
-                      is_small || line->style.large_constants ? instruction->proto->literal : NULL);
+    const bool is_shown = is_small || line->style.large_constants;
+    hlo_print_literal(out, is_shown ? instruction->proto->literal : NULL, false);
   }
   for (size_t i = 0; i < instruction->operand_count && has_room(line); i++) {
     if (i) buffer_add_string(out, ", ");
     if (!line->style.is_short) hlo_print_index_comment(out, i);
-    if (line->style.operand_shapes) {
+    if (line->style.is_for_xprof) {
       hlo_print_shape(out, instruction->operands[i]->shape, true);
       buffer_add_char(out, ' ');
     }
@@ -223,9 +223,18 @@ static void print_annotations(const Line *line, const HloInstruction *instructio
   }
 }
 
+static void print_feed_config(Buffer *out, const HloInstruction *instruction) {
+  const bool is_infeed = instruction->opcode == HLO_INFEED;
+  const Text config = hlo_bytes_text(is_infeed ? instruction->proto->infeed_config
+                                               : instruction->proto->outfeed_config);
+  if (config.size == 0) return;
+  hlo_print_key(out, is_infeed ? "infeed_config" : "outfeed_config");
+  hlo_print_quoted(out, config);
+}
+
 static void print_line(const Line *line, const HloInstruction *instruction) {
   Buffer *out = line->out;
-  const HloInstruction *payload = hlo_sugared_payload(instruction);
+  const HloInstruction *payload = hlo_sugared_payload(instruction, line->style);
   hlo_print_name(out, instruction->name, line->style);
   buffer_add_string(out, " = ");
   hlo_print_shape(out, instruction->shape, true);
@@ -236,6 +245,7 @@ static void print_line(const Line *line, const HloInstruction *instruction) {
   print_operands(line, instruction);
   buffer_add_char(out, ')');
   hlo_print_attributes(out, instruction);
+  if (line->style.backend_config) print_feed_config(out, instruction);
   if (!payload) {
     print_callees(line, instruction);
   } else if (instruction->opcode == HLO_ASYNC_START) {
@@ -250,7 +260,7 @@ void hlo_print_instruction(Buffer *out, const HloInstruction *instruction, HloSt
 }
 
 void hlo_print_expression(Buffer *out, const HloInstruction *instruction) {
-  const Line line = {out, {.operand_shapes = true}, out->size + MAX_EXPRESSION_BYTES};
+  const Line line = {out, {.is_for_xprof = true}, out->size + MAX_EXPRESSION_BYTES};
   print_line(&line, instruction);
   if (out->size <= line.limit) return;
   out->size = line.limit;

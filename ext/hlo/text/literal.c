@@ -225,15 +225,21 @@ static void print_slice(Buffer *out, const Array *array, size_t dimension, size_
   buffer_add_string(out, is_spaced ? " }" : "}");
 }
 
-static void print_value(Buffer *out, const Hlo__Literal *literal, const HloShape *shape) {
+static void print_value(Buffer *out, const Hlo__Literal *literal, const HloShape *shape,
+                        bool with_shapes) {
   if (hlo_is_tuple(shape)) {
     buffer_add_string(out, "( ");
     for (size_t i = 0; i < literal->n_tuple_literals; i++) {
       if (i) buffer_add_string(out, ", ");
-      print_value(out, literal->tuple_literals[i], hlo_tuple_element(shape, (int64_t)i));
+      print_value(out, literal->tuple_literals[i], hlo_tuple_element(shape, (int64_t)i),
+                  with_shapes);
     }
     buffer_add_string(out, " )");
     return;
+  }
+  if (with_shapes) {
+    hlo_print_shape(out, shape, true);
+    buffer_add_char(out, ' ');
   }
   Array array = {.literal = literal, .shape = shape};
   if (hlo_is_array(shape) && lay_out(&array)) {
@@ -243,6 +249,7 @@ static void print_value(Buffer *out, const Hlo__Literal *literal, const HloShape
   }
 }
 
-void hlo_print_literal(Buffer *out, const Hlo__Literal *literal) {
-  print_value(out, literal, literal && literal->shape ? literal->shape : &hlo_no_shape);
+void hlo_print_literal(Buffer *out, const Hlo__Literal *literal, bool with_shapes) {
+  print_value(out, literal, literal && literal->shape ? literal->shape : &hlo_no_shape,
+              with_shapes);
 }

@@ -129,7 +129,7 @@ bool hlo_print_module(Buffer *out, const HloModule *module, HloStyle style, Erro
   if (style.metadata) print_frame_index(out, module->proto->hlo_module->stack_frame_index);
   for (size_t i = 0; i < module->computation_count; i++) {
     const HloComputation *computation = &module->computations[i];
-    const bool is_implied = computation->caller && hlo_sugared_payload(computation->caller);
+    const bool is_implied = computation->caller && hlo_sugared_payload(computation->caller, style);
     if (!is_implied && !print_computation(out, computation, style, err)) return false;
   }
   return !out->failed || fail_no_memory(err);

@@ -25,9 +25,9 @@ void hlo_print_frontend_attributes(Buffer *out, const Hlo__Attributes *attribute
 void hlo_print_groups(Buffer *out, const HloInstruction *instruction);
 void hlo_print_sharding(Buffer *out, const Hlo__Sharding *sharding);
 
-// Its value without its shape, or "{...}" for a missing one.
-void hlo_print_literal(Buffer *out, const Hlo__Literal *literal);
+// "{...}" for one that is missing or malformed.
+void hlo_print_literal(Buffer *out, const Hlo__Literal *literal, bool with_shapes);
 
 // The one instruction that an async op runs on its own operands, or NULL. XLA then writes the op
 // as "slice-start", say, and leaves out the computation around that instruction.
-const HloInstruction *hlo_sugared_payload(const HloInstruction *instruction);
+const HloInstruction *hlo_sugared_payload(const HloInstruction *instruction, HloStyle style);

@@ -66,7 +66,8 @@ static const Column columns[] = {
     COLUMN(OperandRow, op, "The instruction that takes the operand.", .pushdown = PUSH_KEY),
     COLUMN(OperandRow, position, "Which of its operands this is, from 0."),
     COLUMN(OperandRow, operand, "The instruction that it takes.", .pushdown = PUSH_KEY),
-    COMPUTED_COLUMN("is_repeat", VALUE_INTEGER, is_repeat, "1 if `op` also takes it at an earlier position."),
+    COMPUTED_COLUMN("is_repeat", VALUE_INTEGER, is_repeat,
+                    "1 if `op` also takes it at an earlier position."),
     COLUMN(OperandRow, producer,
            "The instruction that makes the value: the operand, or what is behind its bitcasts and "
            "get-tuple-elements."),
