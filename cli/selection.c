@@ -63,7 +63,8 @@ static void add_match(Buffer *sql, const Relation *relation, const Setting *sett
   if (text_is(column, "module") && relation_column(relation, TEXT_OF("program_id")).data &&
       add_module_match(sql, setting->value))
     return;
-  const bool is_name = text_is(column, "run") || text_is(column, "host") || text_is(column, "program_id");
+  const bool is_name =
+      text_is(column, "run") || text_is(column, "host") || text_is(column, "program_id");
   int64_t integer = text_is(value, "true");
   double real = 0;
   sql_add(sql, "\"%.*w\" ", TEXT_ARGS(column));
@@ -76,7 +77,8 @@ static void add_match(Buffer *sql, const Relation *relation, const Setting *sett
 }
 
 // Adds one condition for all settings of the same name, when it reaches the first of them.
-static void add_condition(Buffer *sql, const Relation *relation, const Arguments *arguments, size_t index) {
+static void add_condition(Buffer *sql, const Relation *relation, const Arguments *arguments,
+                          size_t index) {
   const Setting *settings = arguments->settings.items;
   for (size_t i = 0; i < index; i++)
     if (setting_is(&settings[i], settings[index].name)) return;
@@ -95,7 +97,8 @@ bool add_conditions(Buffer *sql, const Relation *relation, const Arguments *argu
     const Setting *setting = &arguments->settings.items[i];
     if (setting_is(setting, TEXT_OF("where"))) buffer_printf(sql, " AND (%s\n)", setting->value);
     if (!is_column_option(relation, setting)) continue;
-    if (!relation_column(relation, setting->name).data) return fail_no_column(relation, setting->name, options, err);
+    if (!relation_column(relation, setting->name).data)
+      return fail_no_column(relation, setting->name, options, err);
     add_condition(sql, relation, arguments, i);
   }
   return true;

@@ -45,7 +45,7 @@ static bool prepare_insert(TableCopy *copy, Error *err) {
     if (!column) continue;
     if (strcmp(column, "run") == 0) copy->roles[i] = RUN_NAME;
     if (strcmp(column, "host") == 0) copy->host_column = i;
-if (strcmp(column, "program_id") == 0) copy->program_column = i;
+    if (strcmp(column, "program_id") == 0) copy->program_column = i;
     if (export_column_is_id(copy->table, column)) copy->roles[i] = ID;
   }
   for (int i = 0; i < count; i++) buffer_add_string(&sql, i ? ", ?" : ") VALUES (?");
@@ -60,9 +60,12 @@ if (strcmp(column, "program_id") == 0) copy->program_column = i;
 // A table without hosts describes programs, which every host that ran them brings along.
 static bool list_known_programs(TableCopy *copy, Error *err) {
   if (copy->host_column >= 0 || copy->program_column < 0) return true;
-  sqlite3_stmt *ids = sql_prepare(copy->run->to, err, "SELECT DISTINCT program_id FROM \"%w\" WHERE run = %Q", copy->table, copy->run->name);
+  sqlite3_stmt *ids =
+      sql_prepare(copy->run->to, err, "SELECT DISTINCT program_id FROM \"%w\" WHERE run = %Q",
+                  copy->table, copy->run->name);
   while (ids && !err->code && sql_step(ids, err))
-    if (interner_add(&copy->known_programs, sql_text(ids, 0)) == NO_INDEX) (void)fail_no_memory(err);
+    if (interner_add(&copy->known_programs, sql_text(ids, 0)) == NO_INDEX)
+      (void)fail_no_memory(err);
   return sql_finish(ids, err);
 }
 
@@ -76,7 +79,8 @@ static bool is_among_hosts(Text host, const OpenOptions *options) {
 
 static bool is_wanted(const TableCopy *copy) {
   if (copy->known_programs.keys.count)
-    return interner_find(&copy->known_programs, sql_text(copy->rows, copy->program_column)) == NO_INDEX;
+    return interner_find(&copy->known_programs, sql_text(copy->rows, copy->program_column)) ==
+           NO_INDEX;
   const bool is_filtered = copy->run->hosts && copy->host_column >= 0;
   const Text host = is_filtered ? sql_text(copy->rows, copy->host_column) : NO_TEXT;
   return !host.data || is_among_hosts(host, copy->run->hosts);
@@ -124,11 +128,12 @@ bool copy_table(RunCopy *copy, const char *table, Error *err) {
   if (!table_copy.rows) return fail_to_read(copy, err);
   being_read = copy->from;
   const bool ok = export_extend_table(copy->to, table, table_copy.rows, err) &&
-                  prepare_insert(&table_copy, err) && list_known_programs(&table_copy, err) && copy_rows(&table_copy, err);
+                  prepare_insert(&table_copy, err) && list_known_programs(&table_copy, err) &&
+                  copy_rows(&table_copy, err);
   being_read = NULL;
   sqlite3_finalize(table_copy.rows);
   sqlite3_finalize(table_copy.insert);
   free(table_copy.roles);
-interner_free(&table_copy.known_programs);
+  interner_free(&table_copy.known_programs);
   return ok;
 }
