@@ -60,7 +60,7 @@ static bool write_select(ViewQuery *query, Error *err) {
   Buffer *sql = &query->sql;
   buffer_add_string(sql, "SELECT ");
   if (is_document(&query->style))
-    buffer_add_string(sql, "json");
+    buffer_add_string(sql, "run, json");
   else if (!add_selected_columns(sql, &query->relation, arguments, err))
     return false;
   buffer_printf(sql, " FROM %.*s", TEXT_ARGS(query->relation.name));
@@ -112,16 +112,19 @@ static bool print_view(ViewQuery *query, Error *err) {
   return count.printed || count.has_more || explain_empty_result(query, err);
 }
 
-// Of several documents for a run, such as one per module, the view's first is the default.
-static bool print_document_of(ViewQuery *query, const char *run, size_t *printed, Error *err) {
-  Invocation *call = query->call;
-  sqlite3_stmt *row =
-      database_prepare(&call->database, err, "%s AND run = %Q LIMIT 1", query->sql.data, run);
-  if (row && sql_step(row, err) && sql_text(row, 0).data) {
-    print_xprof_document(call->database.db, sql_text(row, 0), &query->style, &call->out, err);
-    ++*printed;
+// Keeps each run's first document: of several, such as one per module, that is XProf's default.
+// One query serves all runs, as not every view gets quicker when it is asked for one.
+static bool read_documents(ViewQuery *query, Buffer *documents, size_t *found, Error *err) {
+  const Names *runs = &query->call->database.runs;
+  sqlite3_stmt *rows = database_prepare(&query->call->database, err, "%s", query->sql.data);
+  while (rows && *found < runs->count && sql_step(rows, err)) {
+    for (size_t i = 0; i < runs->count; i++) {
+      if (documents[i].size || !text_is(sql_text(rows, 0), runs->items[i])) continue;
+      buffer_add(&documents[i], sql_text(rows, 1));
+      *found += documents[i].size || documents[i].failed;
+    }
   }
-  return sql_finish(row, err);
+  return sql_finish(rows, err);
 }
 
 static bool print_documents(ViewQuery *query, Error *err) {
@@ -132,11 +135,21 @@ static bool print_documents(ViewQuery *query, Error *err) {
       return fail(err, ERROR_USAGE, "XProf's formats are whole documents, and take no --%s",
                   for_rows[i]);
 
-  size_t printed = 0;
-  for (size_t i = 0; i < call->database.runs.count; i++)
-    if (!print_document_of(query, call->database.runs.items[i], &printed, err)) return false;
-  return printed || (explain_empty_result(query, err) &&
-                     fail(err, ERROR_USAGE, "there is no %s to print", query->name));
+  const size_t count = call->database.runs.count;
+  Buffer *documents = alloc_zeroed(count, sizeof *documents);
+  if (!documents) return fail_no_memory(err);
+  size_t found = 0;
+  bool ok = read_documents(query, documents, &found, err);
+  for (size_t i = 0; i < count; i++) {
+    if (documents[i].failed) ok = fail_no_memory(err);
+    ok = ok &&
+         (!documents[i].size || print_xprof_document(call->database.db, buffer_text(&documents[i]),
+                                                     &query->style, &call->out, err));
+    buffer_free(&documents[i]);
+  }
+  free(documents);
+  return ok && (found || (explain_empty_result(query, err) &&
+                          fail(err, ERROR_USAGE, "there is no %s to print", query->name)));
 }
 
 bool run_view(Invocation *call, const char *view, Error *err) {

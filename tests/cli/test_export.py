@@ -1,5 +1,6 @@
 """What an export holds, how it grows, and that the command line takes it for a profile."""
 
+import contextlib
 import gzip
 import sqlite3
 from pathlib import Path
@@ -41,6 +42,25 @@ def test_every_view_gives_the_same_rows_with_no_extension(cli, db, connect, samp
     promised = "hlo_stats kernel_stats framework_op_stats roofline_model op_stats step_stats"
     assert {f"xprof_{name}" for name in promised.split()} <= set(views)
     assert export.rows("SELECT * FROM hlo_stats") == db.rows("SELECT * FROM hlo_stats") != []
+
+
+def work(file, sql):
+    """Thousands of SQLite's instructions, which unlike time do not vary."""
+    with contextlib.closing(sqlite3.connect(file)) as db:
+        ticks = []
+        db.set_progress_handler(lambda: ticks.append(1), 1000)
+        assert db.execute(sql, ["r0"]).fetchall()
+        return len(ticks)
+
+
+def test_one_run_of_many_takes_no_more_work_than_alone(cli, tmp_path):
+    profile = tpu_training(layers=20).encode()
+    runs = [write_run(tmp_path / f"r{n}", profile) for n in range(12)]
+    cli("export", runs[0], "-o", "one.db")
+    cli("export", *runs, "-o", "many.db")
+    for view in ("hlo_stats", "op_stats", "source_stats", "step_summary", "device_breakdown"):
+        sql = f"SELECT * FROM {view} WHERE run = ?"
+        assert work(tmp_path / "many.db", sql) <= work(tmp_path / "one.db", sql) + 1, view
 
 
 def test_columns_are_typed_as_the_extensions_are(cli, db, connect):

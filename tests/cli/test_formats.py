@@ -4,12 +4,14 @@ import csv
 import gzip
 import io
 import json
+import re
 import textwrap
 import unicodedata
 
 import pytest
 
 from support import US, Profile, write_run
+from support.paths import ROOT
 from support.terminal import on_terminal
 
 MIXED = """
@@ -168,3 +170,12 @@ def test_the_output_file_gives_the_format(cli, tmp_path):
     cli("query", f"{numbers(50000)} SELECT i FROM n", "-o", "rows.json.gz")
     rows = json.loads(gzip.decompress((tmp_path / "rows.json.gz").read_bytes()))
     assert rows == [{"i": i} for i in range(1, 50001)]
+
+
+def test_the_main_columns_exist(cli):
+    source = (ROOT / "cli" / "main_columns.c").read_text()
+    listed = re.findall(r'{"(\w+)",\s*"([\w,]+)"}', re.sub(r'"\s+"', "", source))
+    schema = cli("schema", "-f", "json").json()
+    known = {(row["name"], row["column"]) for row in schema}
+    assert len(listed) > 20
+    assert {(name, column) for name, columns in listed for column in columns.split(",")} <= known

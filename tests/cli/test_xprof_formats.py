@@ -36,7 +36,7 @@ def test_csv_is_the_first_table_of_the_json_as_python_writes_it(cli, tool, separ
 
 
 def test_what_is_no_table_has_no_csv_and_a_document_no_limit(cli):
-    assert "not a table" in cli("op_profile", tpu_training(), "-f", "xprof-csv", status=2).stderr
+    assert "not a table" in cli("pod_viewer", tpu_training(), "-f", "xprof-csv", status=2).stderr
     assert "no --limit" in cli("hlo_stats", "run", "-f", "xprof", "-n", 1, status=2).stderr
 
 
