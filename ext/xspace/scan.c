@@ -4,6 +4,9 @@
 #include "xspace/fields.h"
 #include "xspace/profile.h"
 
+// Kept out of scan_next, which then needs fewer registers.
+#define RARE __attribute__((noinline))
+
 enum { CHUNKS_PER_PIECE = 8 };
 
 bool line_split(const Line *line, Pieces *pieces, Error *err) {
@@ -12,6 +15,15 @@ bool line_split(const Line *line, Pieces *pieces, Error *err) {
     if (!array_push(pieces, (Piece){line, first, end})) return fail_no_memory(err);
   }
   return true;
+}
+
+static inline void clear_stats(Scan *scan) {
+  for (uint32_t left = scan->present; left; left &= left - 1) {
+    Stat *stat = &scan->stats[__builtin_ctz(left)];
+    stat->kind = STAT_ABSENT;
+    stat->reference = 0;
+  }
+  scan->present = 0;
 }
 
 void scan_piece(Scan *scan, Piece piece, const StatPicker *picker, Error *err) {
@@ -25,7 +37,8 @@ void scan_piece(Scan *scan, Piece piece, const StatPicker *picker, Error *err) {
   scan->failed = false;
   scan->picker = picker && picker->known ? picker : NULL;
   scan->err = err;
-  for (size_t i = 0; picker && i < picker->count; i++) scan->stats[i] = (Stat){0};
+  scan->event.stats.tag = EVENT_STAT;
+  clear_stats(scan);
   scan_seek(scan, line->chunks[piece.first_chunk].offset,
             line->chunks[piece.first_chunk].first_event);
   scan->rest.end = line->chunks[piece.end_chunk].offset;
@@ -56,28 +69,23 @@ static bool stop_at(Scan *scan, Wire wire) {
   return stop(scan);
 }
 
-static void clear_stats(Scan *scan) {
-  for (size_t i = 0; scan->picker && i < scan->picker->count; i++) {
-    scan->stats[i].kind = STAT_ABSENT;
-    scan->stats[i].reference = 0;
-  }
-}
-
 static bool pick_stat(Scan *scan, Wire *message) {
   uint32_t name = 0;
   Stat stat;
   if (!stat_decode(scan->line->plane, message, &name, &stat)) return false;
   const uint8_t slot = scan->picker->slots[name];
-  if (slot) scan->stats[slot - 1] = stat;
+  if (!slot) return true;
+  scan->stats[slot - 1] = stat;
+  scan->present |= 1U << (slot - 1);
   return true;
 }
 
 // Decodes an event with its fields in any order, or says what is wrong with it.
-static bool decode_any_event(Scan *scan, Wire wire) {
+static RARE bool decode_any_event(Scan *scan, Wire wire) {
   Event *event = &scan->event;
   event->file_type_id = event->offset_ps = event->duration_ps = 0;
   event->occurrences = NO_INT;
-  event->stats = (StatList){wire, EVENT_STAT};
+  event->stats.wire = wire;
   clear_stats(scan);
   for (WireField field; wire_next(&wire, &field);) {
     if (field.tag == EVENT_METADATA_ID) event->file_type_id = (int64_t)field.value;
@@ -126,30 +134,48 @@ static inline const uint8_t *short_varint(const uint8_t *p, const uint8_t *end, 
   return p + 2;
 }
 
-// Picks the stat in [p, end), or passes over it on seeing its id.
-static inline bool pick_usual_stat(Scan *scan, const uint8_t *p, const uint8_t *end) {
-  Wire message = {p, end};
-  if (end - p < 3 || p[0] != STAT_METADATA_ID) return pick_stat(scan, &message);
-  const StatPicker *picker = scan->picker;
-  uint64_t id = 0;
-  p = short_varint(p + 1, end, &id);
-  const uint8_t slot = id < sizeof picker->by_id
-                           ? picker->by_id[id]
-                           : picker->slots[id_map_get(&picker->plane->stat_ids, id)];
-  if (!slot) return p <= end;
-
+// Reads a stat's value, in [p, end), unless it is of a rare kind or more follows it.
+static inline bool decode_usual_value(const Plane *plane, const uint8_t *p, const uint8_t *end,
+                                      Stat *stat) {
   uint64_t value = 0;
-  if (p >= end || padded_varint(p + 1, end, &value) != end) return pick_stat(scan, &message);
-  Stat *stat = &scan->stats[slot - 1];
-  if (*p == STAT_UINT64_VALUE || *p == STAT_INT64_VALUE) {
+  const uint8_t *after = padded_varint(p + 1, end, &value);
+  if (after == end && (*p == STAT_UINT64_VALUE || *p == STAT_INT64_VALUE)) {
     stat->kind = *p == STAT_UINT64_VALUE ? STAT_UINT : STAT_INT;
     stat->reference = 0;
     stat->integer = (int64_t)value;
     return true;
   }
-  if (*p != STAT_REF_VALUE) return pick_stat(scan, &message);
-  *stat = plane_reference(picker->plane, value);
+  if (after == end && *p == STAT_REF_VALUE) {
+    *stat = plane_reference(plane, value);
+    return true;
+  }
+  if (*p != STAT_STR_VALUE || after > end || value != (uint64_t)(end - after)) return false;
+  *stat = (Stat){.kind = STAT_TEXT, .text = {(const char *)after, value}};
   return true;
+}
+
+static RARE bool pick_rare_stat(Scan *scan, const uint8_t *p, const uint8_t *end) {
+  Wire message = {p, end};
+  return pick_stat(scan, &message);
+}
+
+// Picks the stat in [p, end), or passes over it on seeing its id.
+static inline bool pick_usual_stat(Scan *scan, const StatPicker *picker, const uint8_t *p,
+                                   const uint8_t *end) {
+  if (__builtin_expect(end - p < 4 || p[0] != STAT_METADATA_ID, 0))
+    return pick_rare_stat(scan, p, end);
+  const uint8_t *value = p + 2;
+  unsigned slot = picker->by_id[p[1] & 0x7f];
+  if (__builtin_expect(p[1] >= 0x80, 0)) {
+    uint64_t id = 0;
+    value = short_varint(p + 1, end, &id);
+    if (value >= end) return pick_rare_stat(scan, p, end);
+    slot = picker->slots[id_map_get(&picker->plane->stat_ids, id)];
+  }
+  if (!slot) return true;
+  scan->present |= 1U << (slot - 1);
+  return decode_usual_value(picker->plane, value, end, &scan->stats[slot - 1]) ||
+         pick_rare_stat(scan, p, end);
 }
 
 // Decodes an event as protobuf writes it, fields ascending. False for anything else.
@@ -165,49 +191,49 @@ static inline bool decode_usual_event(Scan *scan, const uint8_t *p, const uint8_
   event->offset_ps = (int64_t)offset_ps;
   event->duration_ps = (int64_t)duration_ps;
   event->occurrences = NO_INT;
-  event->stats = (StatList){{p, end}, EVENT_STAT};
+  event->stats.wire = (Wire){p, end};
 
   clear_stats(scan);
+  const StatPicker *picker = scan->picker;
   while (p < end && *p == EVENT_STAT) {
     uint64_t size = 0;
     p = short_varint(p + 1, end, &size);
     if (p > end || size > (uint64_t)(end - p)) return false;
-    if (scan->picker && !pick_usual_stat(scan, p, p + size)) return false;
+    if (picker && !pick_usual_stat(scan, picker, p, p + size)) return false;
     p += size;
   }
   return p == end;
 }
 
-// Passes over other fields and brings the next event into the window.
-static bool fetch_event(Scan *scan, Wire *payload) {
+// Passes over other fields and brings the next event into the window. Without one, `pos` is NULL.
+static RARE Wire fetch_event(Scan *scan) {
   FileField field = {0};
-  while (field.tag != LINE_EVENT) {
-    if (scan->rest.start >= scan->rest.end) {
-      scan->ahead = wire_over(NO_TEXT);
-      return false;
-    }
-    if (!window_field(&scan->window, &scan->rest, &field, scan->err)) return stop(scan);
+  Text bytes = NO_TEXT;
+  bool ok = true;
+  while (ok && field.tag != LINE_EVENT && scan->rest.start < scan->rest.end) {
+    ok = window_field(&scan->window, &scan->rest, &field, scan->err);
   }
-  Text bytes;
-  if (!window_read(&scan->window, field.payload, &bytes, scan->err)) return stop(scan);
-  *payload = wire_over(bytes);
+  if (ok && field.tag == LINE_EVENT)
+    ok = window_read(&scan->window, field.payload, &bytes, scan->err);
+  if (!ok) stop(scan);
   scan->event.offset = field.offset;
   scan->ahead = window_ahead(&scan->window, scan->rest);
-  return true;
+  return bytes.data ? wire_over(bytes) : (Wire){NULL, NULL};
 }
 
 bool scan_next(Scan *scan) {
   Event *event = &scan->event;
   const uint8_t *p = scan->ahead.pos;
   const size_t left = (size_t)(scan->ahead.end - p);
-  Wire payload = scan->ahead;
+  Wire payload;
   if (left >= 2 && p[0] == LINE_EVENT && p[1] < 0x80 && p[1] <= left - 2) {
     payload = (Wire){p + 2, p + 2 + p[1]};
     event->offset = scan->rest.start;
     scan->rest.start += 2U + p[1];
     scan->ahead.pos = payload.end;
-  } else if (!fetch_event(scan, &payload)) {
-    return false;
+  } else {
+    payload = fetch_event(scan);
+    if (!payload.pos) return false;
   }
   if (!decode_usual_event(scan, payload.pos, payload.end) && !decode_any_event(scan, payload)) {
     return false;

@@ -20,10 +20,12 @@ typedef struct Event {
   StatList stats;       // All of them.
 } Event;
 
-// What it gives is valid until it moves. It can be started again and again, on any line.
+// What it gives is valid until it moves. It starts zeroed, and can be started again and again, on
+// any line.
 typedef struct Scan {
   Event event;
   Stat stats[MAX_PICKED_STATS];  // Those that the picker names.
+  uint32_t present;              // Bit i: the event has `stats[i]`.
   const Line *line;
   bool failed;
 

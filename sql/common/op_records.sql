@@ -16,6 +16,11 @@ SELECT
   sum(occurrences) AS occurrences,
   sum(time_ps) AS time_ps,
   sum(self_ps) AS self_ps,
+  iif(parent_name IS NULL, NULL, (
+    SELECT sum(self_ps) FROM xprof_fact_op_records AS parent
+    WHERE parent.run = op.run AND parent.program_id = op.parent_program_id
+      AND parent.name = op.parent_name AND parent.parent_name IS NULL
+  )) AS parent_self_ps,
   sum(dma_stall_ps) AS dma_stall_ps,
   total(energy_j) AS energy_j,
   total(flops) AS flops,
@@ -26,7 +31,7 @@ SELECT
   total(cmem_write_bytes) AS cmem_write_bytes,
   total(vmem_read_bytes) AS vmem_read_bytes,
   total(vmem_write_bytes) AS vmem_write_bytes
-FROM xprof_fact_op_records
+FROM xprof_fact_op_records AS op
 GROUP BY name, program_id, parent_name, parent_program_id, run;
 
 -- The time that a run's device ops are shares of: one row per run with devices.

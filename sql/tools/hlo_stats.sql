@@ -76,18 +76,17 @@ WITH ranked AS (
     *,
     sum(parent_name IS NULL) OVER by_self_time AS rank,
     sum(iif(parent_name IS NULL, self_ps, 0)) OVER by_self_time AS cumulative_ps
-  FROM xprof__op_records AS op
+  FROM xprof__op_records
   WINDOW by_self_time AS (
     PARTITION BY run
     -- A SparseCore op sorts with its parent, then after it.
     ORDER BY
-      iif(parent_name IS NULL, self_ps, (
-        SELECT sum(self_ps) FROM xprof_fact_op_records AS parent
-        WHERE parent.run = op.run AND parent.program_id = op.parent_program_id
-          AND parent.name = op.parent_name AND parent.parent_name IS NULL
-      )) DESC,
-      coalesce(parent_name, name), coalesce(parent_program_id, program_id), parent_name,
-      self_ps DESC, name, program_id
+      coalesce(parent_self_ps, self_ps) DESC,
+      coalesce(parent_name, name),
+      coalesce(parent_program_id, program_id),
+      iif(parent_name IS NULL, NULL, -self_ps),
+      name,
+      program_id
     ROWS UNBOUNDED PRECEDING
   )
 ),

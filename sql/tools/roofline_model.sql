@@ -77,67 +77,111 @@ SELECT
   (has_merged_vmem AND NOT has_cmem) * peak_vmem_write_gbps + peak_shared_gbps AS vmem_write
 FROM xprof__hardware;
 
--- The sums behind the 'Program' rows: for the whole profile (section 1), all steps (3) and each
--- step (4), with and without the ops that feed data.
-CREATE TEMP VIEW xprof__roofline_programs AS
+-- The rows for the whole profile: each block's 'Program' row, then its ops by self time.
+CREATE TEMP VIEW xprof__roofline_totals AS
 WITH blocks(with_feeds) AS (VALUES (1), (0)),
-step_sections(section) AS (VALUES (3), (4)),
+program_parts AS (
+  SELECT
+    run, with_feeds, total_ps AS time_ps, 0 AS flops, 0 AS model_flops, 0 AS bytes,
+    0 AS has_breakdown, 0 AS hbm_bytes, 0 AS cmem_read_bytes, 0 AS cmem_write_bytes,
+    0 AS vmem_read_bytes, 0 AS vmem_write_bytes
+  FROM xprof_fact_op_totals CROSS JOIN blocks
+  UNION ALL
+  SELECT
+    run, with_feeds, 0, total(flops), total(model_flops), total(bytes),
+    sum(has_breakdown), total(hbm_bytes), total(cmem_read_bytes), total(cmem_write_bytes),
+    total(vmem_read_bytes), total(vmem_write_bytes)
+  FROM xprof_fact_op_records CROSS JOIN blocks
+  WHERE parent_name IS NULL AND NOT is_container AND is_feed <= with_feeds
+  GROUP BY with_feeds, run
+  UNION ALL
+  SELECT run, 0, -time_ps, 0, 0, 0, 0, 0, 0, 0, 0, 0
+  FROM xprof_fact_op_records
+  WHERE parent_name IS NULL AND is_feed
+),
+records AS (
+  SELECT
+    run, with_feeds, 0 AS is_op, 'Program' AS category, 'Program' AS name, '0' AS program_id,
+    NULL AS host, NULL AS record, 1 AS occurrences, sum(time_ps) AS time_ps, 0 AS self_ps,
+    0 AS dma_stall_ps, total(flops) AS flops, total(model_flops) AS model_flops,
+    total(bytes) AS bytes, iif(sum(has_breakdown), total(hbm_bytes), total(bytes)) AS hbm_bytes,
+    total(cmem_read_bytes) AS cmem_read_bytes, total(cmem_write_bytes) AS cmem_write_bytes,
+    total(vmem_read_bytes) AS vmem_read_bytes, total(vmem_write_bytes) AS vmem_write_bytes
+  FROM program_parts
+  GROUP BY run, with_feeds
+  UNION ALL
+  SELECT
+    run, with_feeds, 1, category, name, program_id,
+    host, record, occurrences, time_ps, self_ps,
+    dma_stall_ps, flops, model_flops,
+    bytes, hbm_bytes,
+    cmem_read_bytes, cmem_write_bytes,
+    vmem_read_bytes, vmem_write_bytes
+  FROM xprof__op_records CROSS JOIN blocks
+  WHERE parent_name IS NULL AND is_feed <= with_feeds
+)
+SELECT
+  *,
+  'Total' AS step,
+  1 AS steps,
+  sum(is_op) OVER in_order AS rank,
+  total(self_ps) OVER in_order AS cumulative_ps,
+  total(time_ps) FILTER (WHERE NOT is_op) OVER in_order AS whole_ps
+FROM records
+WINDOW in_order AS (
+  PARTITION BY run, -with_feeds
+  ORDER BY is_op, self_ps DESC, name, program_id
+  ROWS UNBOUNDED PRECEDING
+);
+
+-- The 'Program' rows of all steps together, then of each step, in the same columns.
+CREATE TEMP VIEW xprof__roofline_steps AS
+WITH readings(with_feeds, per_step) AS (VALUES (1, 0), (1, 1), (0, 0), (0, 1)),
 parts AS (
   SELECT
-    run, 1 AS section, NULL AS step, NULL AS counted_step, total_ps, 0 AS is_feed, 0 AS time_ps,
-    0 AS flops, 0 AS model_flops, 0 AS bytes, 0 AS has_breakdown, 0 AS hbm_bytes,
-    0 AS cmem_read_bytes, 0 AS cmem_write_bytes, 0 AS vmem_read_bytes, 0 AS vmem_write_bytes
-  FROM xprof_fact_op_totals
-  UNION ALL
-  SELECT
-    run, 1, NULL, NULL, 0, is_feed, sum(time_ps),
-    total(flops), total(model_flops), total(bytes), sum(has_breakdown), total(hbm_bytes),
-    total(cmem_read_bytes), total(cmem_write_bytes), total(vmem_read_bytes), total(vmem_write_bytes)
-  FROM xprof_fact_op_records
-  WHERE parent_name IS NULL AND NOT is_container
-  GROUP BY run, is_feed
-  UNION ALL
-  SELECT
-    run, 3, NULL, NULL, 0, 0, 0,
-    0, 0, 0, 0, 0,
-    0, 0, 0, 0
-  FROM xprof_fact_op_totals
-  UNION ALL
-  SELECT
-    steps.run, section, iif(section = 4, step, NULL), step, total_ps, coalesce(is_feed, 0), time_ps,
-    flops, model_flops, bytes, has_breakdown, hbm_bytes,
+    steps.run, step, total_ps, is_feed, time_ps, flops, model_flops, bytes, has_breakdown, hbm_bytes,
     cmem_read_bytes, cmem_write_bytes, vmem_read_bytes, vmem_write_bytes
   FROM xprof__shared_steps AS steps
   LEFT JOIN xprof_fact_step_costs AS cost
     ON cost.run = steps.run AND cost.host = steps.host AND cost.group_id = steps.group_id
-  CROSS JOIN step_sections
-  WHERE trimmed = 1 AND (NOT coalesce(is_feed, 0) OR time_ps > 0 OR bytes > 0)
+      AND (NOT is_feed OR time_ps > 0 OR bytes > 0)
+  WHERE trimmed = 1
+  -- There is an 'Average' row even without steps.
+  UNION ALL
+  SELECT run, NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 FROM xprof_fact_op_totals
+),
+sums AS (
+  SELECT
+    run,
+    with_feeds,
+    iif(per_step, step, NULL) AS number,
+    count(DISTINCT step) AS steps,
+    total(total_ps) - total(time_ps * (is_feed > with_feeds)) AS time_ps,
+    total(flops * (is_feed <= with_feeds)) AS flops,
+    total(model_flops * (is_feed <= with_feeds)) AS model_flops,
+    total(bytes * (is_feed <= with_feeds)) AS bytes,
+    total(has_breakdown * (is_feed <= with_feeds)) AS has_breakdown,
+    total(hbm_bytes * (is_feed <= with_feeds)) AS hbm_bytes,
+    total(cmem_read_bytes * (is_feed <= with_feeds)) AS cmem_read_bytes,
+    total(cmem_write_bytes * (is_feed <= with_feeds)) AS cmem_write_bytes,
+    total(vmem_read_bytes * (is_feed <= with_feeds)) AS vmem_read_bytes,
+    total(vmem_write_bytes * (is_feed <= with_feeds)) AS vmem_write_bytes
+  FROM parts CROSS JOIN readings
+  WHERE step IS NOT NULL OR NOT per_step
+  GROUP BY run, -with_feeds, number
 )
 SELECT
-  run,
-  with_feeds,
-  section,
-  step,
-  count(DISTINCT counted_step) AS steps,
-  total(total_ps) - total(time_ps) FILTER (WHERE is_feed > with_feeds) AS time_ps,
-  total(flops * (is_feed <= with_feeds)) AS flops,
-  total(model_flops * (is_feed <= with_feeds)) AS model_flops,
-  total(bytes * (is_feed <= with_feeds)) AS bytes,
-  iif(
-    total(has_breakdown * (is_feed <= with_feeds)),
-    total(hbm_bytes * (is_feed <= with_feeds)),
-    total(bytes * (is_feed <= with_feeds))
-  ) AS hbm_bytes,
-  total(cmem_read_bytes * (is_feed <= with_feeds)) AS cmem_read_bytes,
-  total(cmem_write_bytes * (is_feed <= with_feeds)) AS cmem_write_bytes,
-  total(vmem_read_bytes * (is_feed <= with_feeds)) AS vmem_read_bytes,
-  total(vmem_write_bytes * (is_feed <= with_feeds)) AS vmem_write_bytes
-FROM parts
-CROSS JOIN blocks
-GROUP BY run, with_feeds, section, step;
+  run, with_feeds, 0 AS is_op, 'Program' AS category, 'Program' AS name, '0' AS program_id,
+  NULL AS host, NULL AS record, 1 AS occurrences, time_ps, 0 AS self_ps,
+  0 AS dma_stall_ps, flops, model_flops, bytes, iif(has_breakdown, hbm_bytes, bytes) AS hbm_bytes,
+  cmem_read_bytes, cmem_write_bytes, vmem_read_bytes, vmem_write_bytes,
+  coalesce(CAST(number AS TEXT), 'Average') AS step, steps, 0 AS rank, 0 AS cumulative_ps,
+  time_ps AS whole_ps
+FROM sums
+WHERE EXISTS (SELECT 1 FROM xprof_fact_op_totals AS totals WHERE totals.run = sums.run);
 
--- XProf's Roofline Model: one row per run and op, and 'Program' rows for the whole profile, the
--- average step and each step.
+-- XProf's Roofline Model: a 'Program' row for each run and one row per op, then 'Program' rows for
+-- the average step and each step.
 --
 -- All rows come twice, with and then without the ops that feed data to and from the host, so
 -- filter on include_infeed_outfeed. Rates are those of one device; roofline_model_peaks has the
@@ -226,37 +270,11 @@ CREATE TEMP VIEW xprof_roofline_model(
   -- All frames, one 'file:line:column' to a line, innermost first; or empty.
   source_stack
 ) AS
-WITH blocks(with_feeds) AS (VALUES (1), (0)),
-records AS (
-  SELECT
-    run, with_feeds, section, step, steps, 'Program' AS category, 'Program' AS name,
-    '0' AS program_id, NULL AS host, NULL AS record, 1 AS occurrences, time_ps, 0 AS self_ps,
-    0 AS dma_stall_ps, flops, model_flops, bytes, hbm_bytes, cmem_read_bytes, cmem_write_bytes,
-    vmem_read_bytes, vmem_write_bytes
-  FROM xprof__roofline_programs
+-- The steps come last, so that a LIMIT spares working them out.
+WITH ranked AS (
+  SELECT * FROM xprof__roofline_totals
   UNION ALL
-  SELECT
-    run, with_feeds, 2, NULL, NULL, category, name,
-    program_id, host, record, occurrences, time_ps, self_ps,
-    dma_stall_ps, flops, model_flops, bytes, hbm_bytes, cmem_read_bytes, cmem_write_bytes,
-    vmem_read_bytes, vmem_write_bytes
-  FROM xprof__op_records
-  CROSS JOIN blocks
-  WHERE parent_name IS NULL AND is_feed <= with_feeds
-),
-ranked AS (
-  SELECT
-    *,
-    (section = 2) * (count(*) OVER in_order - 1) AS rank,
-    (section = 2) * sum(self_ps) OVER in_order AS cumulative_ps,
-    iif(section = 2, total(time_ps) FILTER (WHERE section = 1) OVER in_order, time_ps) AS whole_ps,
-    sum(section = 1) OVER in_order AS has_device
-  FROM records
-  WINDOW in_order AS (
-    PARTITION BY run, -with_feeds
-    ORDER BY section, step, self_ps DESC, name, program_id
-    ROWS UNBOUNDED PRECEDING
-  )
+  SELECT * FROM xprof__roofline_steps
 ),
 -- CROSS JOIN keeps the order.
 rated AS (
@@ -286,7 +304,7 @@ rated AS (
   LEFT JOIN xprof_fact_op_records AS texts
     ON texts.run = op.run AND texts.host = op.host AND texts.record = op.record
   -- XProf has no 'Average' row for a single host with GPUs.
-  WHERE has_device AND NOT (section = 3 AND platform = 'GPU' AND hosts = 1)
+  WHERE NOT (step = 'Average' AND platform = 'GPU' AND hosts = 1)
 ),
 bounded AS (
   SELECT
@@ -306,12 +324,12 @@ bounded AS (
 )
 SELECT
   run,
-  CASE section WHEN 3 THEN 'Average' WHEN 4 THEN CAST(step AS TEXT) ELSE 'Total' END,
+  step,
   rank,
   category,
   name,
   occurrences,
-  coalesce(time_ps / 1e6 / iif(section = 3, steps, 1), 0.0),
+  coalesce(time_ps / 1e6 / steps, 0.0),
   time_ps / 1e6 / occurrences,
   self_ps / 1e6,
   self_ps / 1e6 / occurrences,
@@ -342,7 +360,7 @@ SELECT
     ELSE hbm_bytes
   END, 0.0),
   bound_by,
-  coalesce(time_ps / 1e6 / iif(section = 3, steps, 1) / devices, 0.0),
+  coalesce(time_ps / 1e6 / steps / devices, 0.0),
   coalesce(time_ps / whole_ps, 0.0),
   coalesce(flops * (time_ps > 0) / max(compute_ns, memory_ns), 0.0),
   coalesce(max(compute_ns, memory_ns) / time_ns, 0.0),

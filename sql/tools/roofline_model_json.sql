@@ -103,6 +103,9 @@ cells AS (
     json_object('v', source_html)
   )) AS json
   FROM ops
+  ORDER BY run, include_infeed_outfeed DESC, step <> 'Total', step <> 'Average', 0 + step, rank
+  -- Keeps SQLite from dropping the order.
+  LIMIT -1
 ),
 tables AS (
   SELECT run, json_group_array(json(iif(

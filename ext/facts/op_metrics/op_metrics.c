@@ -18,16 +18,6 @@ void op_cost_add(OpCost *total, const OpCost *cost, double times) {
   total->vmem_write_bytes += cost->vmem_write_bytes * times;
 }
 
-void op_times_add(OpTimes *total, const OpTimes *times) {
-  total->min_ps = total->occurrences ? min_int(total->min_ps, times->min_ps) : times->min_ps;
-  total->occurrences += times->occurrences;
-  total->time_ps += times->time_ps;
-  total->self_ps += times->self_ps;
-  total->normalized_ps += times->normalized_ps;
-  total->dma_stall_ps += times->dma_stall_ps;
-  total->energy_j += times->energy_j;
-}
-
 OpRecord op_record_new(ProgramId program, Text name) {
   const Text empty = TEXT_OF("");
   return (OpRecord){.parent = NO_INDEX,

@@ -2,6 +2,7 @@
 // framework_op_stats and op_profile show. facts/activity.h has the true figures.
 #pragma once
 
+#include "base/number.h"
 #include "facts/framework_op.h"
 #include "hlo/module.h"
 #include "xspace/programs.h"
@@ -32,7 +33,15 @@ typedef struct OpTimes {
   double energy_j;
 } OpTimes;
 
-void op_times_add(OpTimes *total, const OpTimes *times);
+static inline void op_times_add(OpTimes *total, const OpTimes *times) {
+  total->min_ps = total->occurrences ? min_int(total->min_ps, times->min_ps) : times->min_ps;
+  total->occurrences += times->occurrences;
+  total->time_ps += times->time_ps;
+  total->self_ps += times->self_ps;
+  total->normalized_ps += times->normalized_ps;
+  total->dma_stall_ps += times->dma_stall_ps;
+  total->energy_j += times->energy_j;
+}
 
 // Identified by its parent, program and name. Quantities are totals over events and devices.
 typedef struct OpRecord {

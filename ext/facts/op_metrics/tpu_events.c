@@ -61,31 +61,40 @@ bool is_tpu_op_line(const Line *line) {
 
 static bool has(const Stat *stat) { return stat->kind != STAT_ABSENT; }
 
-static void decode(const Scan *scan, TpuEvent *out) {
-  const Event *event = &scan->event;
-  const Stat *stats = scan->stats;
-  const bool has_device_span = has(&stats[DEVICE_OFFSET]) && has(&stats[DEVICE_DURATION]);
-  const int64_t time_ps =
-      has_device_span ? stat_integer(&stats[DEVICE_DURATION]) : event->duration_ps;
-  out->start_ps = event->start_ps;
-  out->duration_ps = event->duration_ps;
-  out->device_start_ps = has_device_span ? stat_integer(&stats[DEVICE_OFFSET]) : event->start_ps;
-  out->times.occurrences = max_int(event->occurrences, 1);
-  out->times.time_ps = out->times.self_ps = time_ps;
-  out->times.min_ps =
-      has(&stats[MIN_DURATION]) ? stat_integer(&stats[MIN_DURATION]) : event->duration_ps;
-  out->times.normalized_ps = has(&stats[TIME_SCALE])
-                                 ? saturate_to_int((double)time_ps * stat_real(&stats[TIME_SCALE]))
-                                 : time_ps;
-  out->times.dma_stall_ps = stat_signed(&stats[DMA_STALL]);
-  out->times.energy_j = stat_real(&stats[ENERGY]);
+static void decode_rare_stats(const Stat *stats, TpuEvent *out) {
+  OpTimes *times = &out->times;
+  if (has(&stats[MIN_DURATION])) times->min_ps = stat_integer(&stats[MIN_DURATION]);
+  if (has(&stats[TIME_SCALE])) {
+    times->normalized_ps = saturate_to_int((double)times->time_ps * stat_real(&stats[TIME_SCALE]));
+  }
+  times->dma_stall_ps = stat_signed(&stats[DMA_STALL]);
+  times->energy_j = stat_real(&stats[ENERGY]);
   out->has_offload = has(&stats[OFFLOAD_CORE]) && has(&stats[OFFLOAD_START]);
   out->offload = (Offload){(uint64_t)stat_integer(&stats[OFFLOAD_CORE]),
                            (uint64_t)stat_integer(&stats[OFFLOAD_START])};
+  out->is_async = stat_integer(&stats[ASYNC]) != 0;
+  if (has(&stats[TF_OP])) out->has_tf_op = (int8_t)(stat_text(&stats[TF_OP]).size > 0);
+}
+
+static void decode(const Scan *scan, TpuEvent *out) {
+  const uint32_t device_span = 1U << DEVICE_OFFSET | 1U << DEVICE_DURATION;
+  const Event *event = &scan->event;
+  const Stat *stats = scan->stats;
+  const bool has_span = (scan->present & device_span) == device_span;
+  const int64_t time_ps = has_span ? stat_integer(&stats[DEVICE_DURATION]) : event->duration_ps;
+  out->start_ps = event->start_ps;
+  out->duration_ps = event->duration_ps;
+  out->device_start_ps = has_span ? stat_integer(&stats[DEVICE_OFFSET]) : event->start_ps;
+  out->times = (OpTimes){.occurrences = max_int(event->occurrences, 1),
+                         .time_ps = time_ps,
+                         .self_ps = time_ps,
+                         .min_ps = event->duration_ps,
+                         .normalized_ps = time_ps};
   out->type = event->type;
   out->index = event->index;
-  out->is_async = stat_integer(&stats[ASYNC]) != 0;
-  out->has_tf_op = (int8_t)(has(&stats[TF_OP]) ? stat_text(&stats[TF_OP]).size > 0 : -1);
+  out->has_offload = out->is_async = false;
+  out->has_tf_op = -1;
+  if (scan->present & ~device_span) decode_rare_stats(stats, out);
 }
 
 static bool decode_batch(void *context, size_t index, void *slot, Error *err) {
