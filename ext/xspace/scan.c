@@ -1,10 +1,12 @@
 #include "xspace/scan.h"
 
+#include "base/cpu.h"
 #include "base/number.h"
 #include "xspace/fields.h"
+#include "xspace/padded_varint.h"
 #include "xspace/profile.h"
 
-// Kept out of scan_next, which then needs fewer registers.
+// Kept out of next_event, which then needs fewer registers.
 #define RARE __attribute__((noinline))
 
 enum { CHUNKS_PER_PIECE = 8 };
@@ -24,35 +26,6 @@ static inline void clear_stats(Scan *scan) {
     stat->reference = 0;
   }
   scan->present = 0;
-}
-
-void scan_piece(Scan *scan, Piece piece, const StatPicker *picker, Error *err) {
-  const Line *line = piece.line;
-  Source *source = line->plane->profile->source;
-  if (scan->window.source != source) {
-    scan->window.source = source;
-    scan->window.size = 0;
-  }
-  scan->line = line;
-  scan->failed = false;
-  scan->picker = picker && picker->known ? picker : NULL;
-  scan->err = err;
-  scan->event.stats.tag = EVENT_STAT;
-  clear_stats(scan);
-  scan_seek(scan, line->chunks[piece.first_chunk].offset,
-            line->chunks[piece.first_chunk].first_event);
-  scan->rest.end = line->chunks[piece.end_chunk].offset;
-  scan->ahead = window_ahead(&scan->window, scan->rest);
-}
-
-void scan_line(Scan *scan, const Line *line, const StatPicker *picker, Error *err) {
-  scan_piece(scan, (Piece){line, 0, line->chunk_count}, picker, err);
-}
-
-void scan_seek(Scan *scan, uint64_t offset, uint32_t index) {
-  scan->rest = (Extent){offset, scan->line->extent.end};
-  scan->ahead = window_ahead(&scan->window, scan->rest);
-  scan->next_index = index;
 }
 
 static bool stop(Scan *scan) {
@@ -102,43 +75,11 @@ static RARE bool decode_any_event(Scan *scan, Wire wire) {
   return wire_at_end(&wire) || stop_at(scan, wire);
 }
 
-// Reads a varint a word at a time, without a branch on its length. It may read into the window's
-// padding, so the caller checks that the result is in bounds; that of an overlong one never is.
-static inline const uint8_t *padded_varint(const uint8_t *p, const uint8_t *end, uint64_t *out) {
-  uint64_t word = 0;
-  memcpy(&word, p, sizeof word);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-  word = __builtin_bswap64(word);
-#endif
-  const uint64_t stops = ~word & 0x8080808080808080U;
-  uint64_t value = word & (stops ^ (stops - 1)) & 0x7f7f7f7f7f7f7f7fU;
-  value = (value & 0x007f007f007f007fU) | (value & 0x7f007f007f007f00U) >> 1;
-  value = (value & 0x00003fff00003fffU) | (value & 0x3fff00003fff0000U) >> 2;
-  value = (value & 0x000000000fffffffU) | (value & 0x0fffffff00000000U) >> 4;
-  *out = value;
-  if (__builtin_expect(stops != 0, 1)) return p + __builtin_ctzll(stops) / 8 + 1;
-  *out |= (uint64_t)(p[8] & 0x7f) << 56;
-  if (p[8] < 0x80) return p + 9;
-  *out |= (uint64_t)p[9] << 63;
-  return p[9] < 0x80 ? p + 10 : end + 1;
-}
-
-// As padded_varint, for lengths and ids: they are nearly always short.
-static inline const uint8_t *short_varint(const uint8_t *p, const uint8_t *end, uint64_t *out) {
-  if (p[0] < 0x80) {
-    *out = p[0];
-    return p + 1;
-  }
-  if (p[1] >= 0x80) return padded_varint(p, end, out);
-  *out = (uint64_t)(p[0] & 0x7f) | (uint64_t)p[1] << 7;
-  return p + 2;
-}
-
 // Reads a stat's value, in [p, end), unless it is of a rare kind or more follows it.
-static inline bool decode_usual_value(const Plane *plane, const uint8_t *p, const uint8_t *end,
-                                      Stat *stat) {
+ALWAYS_INLINE bool decode_usual_value(const Plane *plane, const uint8_t *p, const uint8_t *end,
+                                      Stat *stat, bool bmi2) {
   uint64_t value = 0;
-  const uint8_t *after = padded_varint(p + 1, end, &value);
+  const uint8_t *after = padded_varint(p + 1, end, &value, bmi2);
   if (after == end && (*p == STAT_UINT64_VALUE || *p == STAT_INT64_VALUE)) {
     stat->kind = *p == STAT_UINT64_VALUE ? STAT_UINT : STAT_INT;
     stat->reference = 0;
@@ -160,8 +101,8 @@ static RARE bool pick_rare_stat(Scan *scan, const uint8_t *p, const uint8_t *end
 }
 
 // Picks the stat in [p, end), or passes over it on seeing its id.
-static inline bool pick_usual_stat(Scan *scan, const StatPicker *picker, const uint8_t *p,
-                                   const uint8_t *end) {
+ALWAYS_INLINE bool pick_usual_stat(Scan *scan, const StatPicker *picker, const uint8_t *p,
+                                   const uint8_t *end, bool bmi2) {
   if (__builtin_expect(end - p < 4 || p[0] != STAT_METADATA_ID, 0))
     return pick_rare_stat(scan, p, end);
   const uint8_t *value = p + 2;
@@ -174,18 +115,18 @@ static inline bool pick_usual_stat(Scan *scan, const StatPicker *picker, const u
   }
   if (!slot) return true;
   scan->present |= 1U << (slot - 1);
-  return decode_usual_value(picker->plane, value, end, &scan->stats[slot - 1]) ||
+  return decode_usual_value(picker->plane, value, end, &scan->stats[slot - 1], bmi2) ||
          pick_rare_stat(scan, p, end);
 }
 
 // Decodes an event as protobuf writes it, fields ascending. False for anything else.
-static inline bool decode_usual_event(Scan *scan, const uint8_t *p, const uint8_t *end) {
+ALWAYS_INLINE bool decode_usual_event(Scan *scan, const uint8_t *p, const uint8_t *end, bool bmi2) {
   uint64_t type_id = 0;
   uint64_t offset_ps = 0;
   uint64_t duration_ps = 0;
   if (p < end && *p == EVENT_METADATA_ID) p = short_varint(p + 1, end, &type_id);
-  if (p < end && *p == EVENT_OFFSET_PS) p = padded_varint(p + 1, end, &offset_ps);
-  if (p < end && *p == EVENT_DURATION_PS) p = padded_varint(p + 1, end, &duration_ps);
+  if (p < end && *p == EVENT_OFFSET_PS) p = padded_varint(p + 1, end, &offset_ps, bmi2);
+  if (p < end && *p == EVENT_DURATION_PS) p = padded_varint(p + 1, end, &duration_ps, bmi2);
   Event *event = &scan->event;
   event->file_type_id = (int64_t)type_id;
   event->offset_ps = (int64_t)offset_ps;
@@ -199,7 +140,7 @@ static inline bool decode_usual_event(Scan *scan, const uint8_t *p, const uint8_
     uint64_t size = 0;
     p = short_varint(p + 1, end, &size);
     if (p > end || size > (uint64_t)(end - p)) return false;
-    if (picker && !pick_usual_stat(scan, picker, p, p + size)) return false;
+    if (picker && !pick_usual_stat(scan, picker, p, p + size, bmi2)) return false;
     p += size;
   }
   return p == end;
@@ -221,7 +162,7 @@ static RARE Wire fetch_event(Scan *scan) {
   return bytes.data ? wire_over(bytes) : (Wire){NULL, NULL};
 }
 
-bool scan_next(Scan *scan) {
+ALWAYS_INLINE bool next_event(Scan *scan, bool bmi2) {
   Event *event = &scan->event;
   const uint8_t *p = scan->ahead.pos;
   const size_t left = (size_t)(scan->ahead.end - p);
@@ -235,7 +176,8 @@ bool scan_next(Scan *scan) {
     payload = fetch_event(scan);
     if (!payload.pos) return false;
   }
-  if (!decode_usual_event(scan, payload.pos, payload.end) && !decode_any_event(scan, payload)) {
+  if (!decode_usual_event(scan, payload.pos, payload.end, bmi2) &&
+      !decode_any_event(scan, payload)) {
     return false;
   }
   const Line *line = scan->line;
@@ -248,6 +190,46 @@ bool scan_next(Scan *scan) {
   event->type = id_map_get(&line->plane->type_ids, (uint64_t)event->file_type_id);
   event->start_ps = line->origin_ps + event->offset_ps;
   return true;
+}
+
+static bool next_event_anywhere(Scan *scan) { return next_event(scan, false); }
+
+#ifdef __x86_64__
+__attribute__((target("bmi,bmi2")))
+#endif
+static bool
+next_event_with_bmi2(Scan *scan) {
+  return next_event(scan, true);
+}
+
+void scan_piece(Scan *scan, Piece piece, const StatPicker *picker, Error *err) {
+  const Line *line = piece.line;
+  Source *source = line->plane->profile->source;
+  if (scan->window.source != source) {
+    scan->window.source = source;
+    scan->window.size = 0;
+  }
+  scan->next = cpu_has_fast_bmi2() ? next_event_with_bmi2 : next_event_anywhere;
+  scan->line = line;
+  scan->failed = false;
+  scan->picker = picker && picker->known ? picker : NULL;
+  scan->err = err;
+  scan->event.stats.tag = EVENT_STAT;
+  clear_stats(scan);
+  scan_seek(scan, line->chunks[piece.first_chunk].offset,
+            line->chunks[piece.first_chunk].first_event);
+  scan->rest.end = line->chunks[piece.end_chunk].offset;
+  scan->ahead = window_ahead(&scan->window, scan->rest);
+}
+
+void scan_line(Scan *scan, const Line *line, const StatPicker *picker, Error *err) {
+  scan_piece(scan, (Piece){line, 0, line->chunk_count}, picker, err);
+}
+
+void scan_seek(Scan *scan, uint64_t offset, uint32_t index) {
+  scan->rest = (Extent){offset, scan->line->extent.end};
+  scan->ahead = window_ahead(&scan->window, scan->rest);
+  scan->next_index = index;
 }
 
 bool scan_stats_ended(Scan *scan, StatList rest) {

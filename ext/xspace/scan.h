@@ -29,6 +29,7 @@ typedef struct Scan {
   const Line *line;
   bool failed;
 
+  bool (*next)(struct Scan *scan);  // The decoder for this processor.
   const StatPicker *picker;
   Error *err;
   Window window;
@@ -57,7 +58,7 @@ void scan_piece(Scan *scan, Piece piece, const StatPicker *picker, Error *err);
 void scan_seek(Scan *scan, uint64_t offset, uint32_t index);
 
 // False at the end, and on failure, which sets `failed`.
-bool scan_next(Scan *scan);
+static inline bool scan_next(Scan *scan) { return scan->next && scan->next(scan); }
 
 // After stat_next has ended on a copy of `event.stats`: fails the scan if that was for bad bytes.
 bool scan_stats_ended(Scan *scan, StatList rest);

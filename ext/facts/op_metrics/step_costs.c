@@ -5,6 +5,7 @@
 #include "facts/op_metrics/tpu_events.h"
 #include "facts/op_metrics/tpu_types.h"
 #include "facts/step_db/step_db.h"
+#include "facts/step_db/tpu_ops.h"
 #include "xspace/fact.h"
 
 // What one execution of an op adds to its step.
@@ -90,7 +91,9 @@ static bool fill_tpu_ledger(void *ledgers, size_t index, Error *err) {
     return false;
   }
   for (uint32_t i = 0; i < plane->type_count; i++) {
-    const TpuOpType op = tpu_type_describe(&picker, i);
+    TpuOpType op = tpu_type_describe(&picker, i);
+    if (tpu_op_counts_as_wait(op.record.name, op.record.category))
+      op.record.category = TEXT_OF("async-done");
     if (op.is_op) ledger->charges[i] = charge_of(&op.record, 1);
   }
   stat_picker_free(&picker);

@@ -86,7 +86,8 @@ static bool cover_other_lines(Meter *meter, Error *err) {
   const Plane *plane = meter->core->plane;
   for (size_t i = 0; plane_has_stat_name(plane, "tf_op") && i < plane->line_count; i++) {
     const Line *line = &plane->lines[i];
-    if (!is_tpu_op_line(line) && !line_split(line, &meter->pieces, err)) return false;
+    if (is_tpu_op_line(line) || text_is(line->name, "Async XLA Ops")) continue;
+    if (!line_split(line, &meter->pieces, err)) return false;
   }
   meter->piece_covers = alloc_zeroed(meter->pieces.count, sizeof(Cover));
   if (!meter->piece_covers) return fail_no_memory(err);

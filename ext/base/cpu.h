@@ -1,0 +1,7 @@
+// What this processor is good at.
+#pragma once
+
+#include <stdbool.h>
+
+// Whether it has BMI2, with a `pext` worth using. XPROF_PORTABLE=1 says no, to test the other path.
+bool cpu_has_fast_bmi2(void);
