@@ -1,4 +1,4 @@
-// The first screen. Every figure on it comes from a view; this file only words and arranges them.
+// The first screen. Every figure on it comes from SQL; this file only words and arranges them.
 #include "base/number.h"
 #include "command.h"
 #include "formats/prose.h"
@@ -14,14 +14,25 @@ static const char title_sql[] =
     " FROM xprof_runs, (SELECT count(*) AS active FROM xprof_fact_device_time WHERE run = ?1)"
     " WHERE run = ?1";
 
-// The parts of a breakdown view, summed over its rows.
-#define SPLIT_OF(view)                                                            \
-  "SELECT total(idle_us) / total(total_us) AS idle, total(total_us) AS total_us," \
-  " printf('compute %s, communication %s, copies %s, idle %s',"                   \
-  "  share(total(compute_us), total(total_us)),"                                  \
-  "  share(total(exposed_comm_us), total(total_us)),"                             \
-  "  share(total(exposed_memcpy_us), total(total_us)),"                           \
-  "  share(total(idle_us), total(total_us))) AS split FROM " view " WHERE run = ?1"
+// The parts of a table of time splits, summed over its rows.
+#define SPLIT_OF(table)                                                                        \
+  "SELECT idle / whole AS idle, printf('compute %s, communication %s, copies %s, idle %s',"    \
+  "  share(compute, whole), share(comm, whole), share(copies, whole)," \
+  "  share(idle, whole)) AS split" \
+  " FROM (SELECT total(compute_ps) AS compute, total(exposed_comm_ps) AS comm,"                \
+  "  total(exposed_memcpy_ps) AS copies, total(idle_ps) AS idle,"                              \
+  "  total(compute_ps + exposed_comm_ps + exposed_memcpy_ps + idle_ps) AS whole"               \
+  "  FROM " table " WHERE run = ?1)"
+
+static const char split_sql[] =
+    "WITH overall AS (" SPLIT_OF("xprof_fact_device_time") "),"
+    " steps AS (" SPLIT_OF("xprof_fact_step_time") "),"
+    " splits AS (SELECT overall.split AS overall, steps.split AS steps,"
+    "  abs(steps.idle - overall.idle) >= 0.05 AS differ"
+    "  FROM overall, steps WHERE overall.idle IS NOT NULL)"
+    " SELECT overall || iif(differ, ' overall', '') FROM splits"
+    " UNION ALL SELECT steps || ' within steps' FROM splits WHERE differ"
+    " UNION ALL SELECT 'none spent any time on an op' WHERE NOT EXISTS (SELECT 1 FROM splits)";
 
 static const struct {
   const char *label;
@@ -35,25 +46,7 @@ static const struct {
      "            iif(steps > 1, 's', ''))"
      "  || iif(pause_us > 0.05 * median_us, ', ' || duration(pause_us) || ' apart on average', '')"
      " FROM xprof_step_summary WHERE run = ?1"},
-    {"Devices",
-     "WITH overall AS (" SPLIT_OF(
-         "xprof_device_breakdown") "),"
-                                   " steps AS (" SPLIT_OF(
-                                       "xprof_step_breakdown") "),"
-                                                               " splits AS (SELECT overall.split "
-                                                               "AS overall, steps.split AS steps,"
-                                                               "  abs(steps.idle - overall.idle) "
-                                                               ">= 0.05 AS differ"
-                                                               "  FROM overall, steps WHERE "
-                                                               "overall.total_us > 0)"
-                                                               " SELECT overall || iif(differ, ' "
-                                                               "overall', '') FROM splits"
-                                                               " UNION ALL SELECT steps || ' "
-                                                               "within steps' FROM splits WHERE "
-                                                               "differ"},
-    {"Devices",
-     "SELECT 'none ran an op' WHERE NOT EXISTS (SELECT 1 FROM xprof_fact_device_time WHERE run = "
-     "?1)"},
+    {"Devices", split_sql},
     {"Why idle",
      "SELECT group_concat(cause || ' ' || share(percent, 100), ', ')"
      " FROM (SELECT cause, percent FROM xprof_idle_causes WHERE run = ?1 AND percent >= 1"
@@ -84,8 +77,7 @@ static const char scopes_sql[] =
 static const char ops_sql[] =
     "SELECT self_percent AS percent, ifnull(per_step_us, self_us) AS time_us, category,"
     "  op || iif(count(*) OVER (PARTITION BY op) > 1, ifnull(' #' || program_id, ''), '') AS op,"
-    "  trim(ifnull(substr(file, length(rtrim(file, replace(file, '/', ''))) + 1) || ':' || line, "
-    "'')"
+    "  trim(ifnull(base_name(file) || ':' || line, '')"
     "    || iif(origin = 'hlo', ifnull(' in ' || scope, ''), '')) AS source"
     " FROM (SELECT * FROM xprof_op_stats WHERE run = ?1 ORDER BY self_us DESC, op LIMIT 5)"
     " ORDER BY self_us DESC, op";

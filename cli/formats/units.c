@@ -43,6 +43,14 @@ static void share(sqlite3_context *context, int count, sqlite3_value **arguments
   set_text(context, sqlite3_mprintf("%.*f%%", decimals, percent));
 }
 
+static void base_name(sqlite3_context *context, int count, sqlite3_value **arguments) {
+  (void)count;
+  const char *path = (const char *)sqlite3_value_text(arguments[0]);
+  if (!path) return;
+  const char *slash = strrchr(path, '/');
+  sqlite3_result_text(context, slash ? slash + 1 : path, -1, SQLITE_TRANSIENT);
+}
+
 static bool define(sqlite3 *db, const char *name, int count, const Scale *scale,
                    void (*function)(sqlite3_context *, int, sqlite3_value **)) {
   return sqlite3_create_function(db, name, count, SQLITE_UTF8 | SQLITE_DETERMINISTIC, (void *)scale,
@@ -51,6 +59,6 @@ static bool define(sqlite3 *db, const char *name, int count, const Scale *scale,
 
 bool units_register(sqlite3 *db, Error *err) {
   return (define(db, "duration", 1, &durations, scaled) && define(db, "size", 1, &sizes, scaled) &&
-          define(db, "share", 2, NULL, share)) ||
+          define(db, "share", 2, NULL, share) && define(db, "base_name", 1, NULL, base_name)) ||
          sql_fail(db, err);
 }

@@ -153,14 +153,8 @@ slow_gemms AS (
   WHERE ideal_us < 0.3 * self_us
   WINDOW whole_run AS (PARTITION BY run)
 ),
-compute_ops AS (
-  SELECT
-    run, op,
-    min(scope) AS scope,
-    total(self_ps) AS self_ps,
-    total(total(self_ps)) OVER (PARTITION BY run) AS all_ps,
-    count(*) OVER (PARTITION BY run) AS ops,
-    row_number() OVER (PARTITION BY run ORDER BY total(self_ps) DESC, op, program_id) AS place
+compute_ops AS NOT MATERIALIZED (
+  SELECT run, host, program_id, op, scope, self_ps
   FROM xprof_fact_executed_ops AS executed
   WHERE ifnull(category, '') NOT IN ('memcpy', 'memset', 'infeed', 'outfeed')
     AND ifnull(category, '') NOT LIKE '%-done'
@@ -168,19 +162,40 @@ compute_ops AS (
     AND NOT EXISTS (
       SELECT 1 FROM xprof_fact_collective_totals WHERE run = executed.run AND op = executed.op
     )
-  GROUP BY run, op, program_id
+),
+compute AS (
+  SELECT
+    run,
+    total(self_ps) AS all_ps,
+    -- Ops on several threads or streams overlap, so their times can exceed the device's.
+    min(total(self_ps), (
+      SELECT total(compute_ps) FROM xprof_fact_device_time WHERE run = every_op.run
+    )) AS device_ps,
+    (
+      SELECT json_array(op || ifnull(' in ' || min(scope), ''), total(self_ps))
+      FROM compute_ops WHERE run = every_op.run
+      GROUP BY op, program_id ORDER BY total(self_ps) DESC, op
+    ) AS largest
+  FROM compute_ops AS every_op
+  GROUP BY run
+  -- Not among a handful, and no search where even the largest row is too small on every host.
+  HAVING count(*) >= 5 * count(DISTINCT host)
+    AND max(self_ps) * count(DISTINCT host) >= 0.2 * total(self_ps)
+),
+largest_ops AS (
+  SELECT
+    run, device_ps,
+    json_extract(largest, '$[0]') AS op,
+    json_extract(largest, '$[1]') / all_ps AS share
+  FROM compute
 )
 SELECT
-  run, 'large_op',
-  -- Ops on several threads or streams overlap, so their times can exceed the device's.
-  min(self_ps, self_ps / all_ps * (
-    SELECT total(compute_ps) FROM xprof_fact_device_time WHERE run = compute_ops.run
-  )) / 1e6,
-  printf('One op, %s%s, takes %.0f%% of the compute.', op, ' in ' || scope, 100 * self_ps / all_ps),
+  run, 'large_op', share * device_ps / 1e6,
+  printf('One op, %s, takes %.0f%% of the compute.', op, 100 * share),
   'See whether compute or memory bounds it, and which line it comes from.',
   'op, self_us, bound_by, file, line', 'op_stats', NULL
-FROM compute_ops
-WHERE place = 1 AND self_ps >= 0.2 * all_ps AND ops >= 5
+FROM largest_ops
+WHERE share >= 0.2
 UNION ALL
 SELECT
   run, 'slow_matmuls', excess_us,

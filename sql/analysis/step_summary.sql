@@ -33,18 +33,19 @@ WITH steps AS NOT MATERIALIZED (
 )
 SELECT
   run,
-  (SELECT count(*) FROM steps WHERE run = outer_steps.run GROUP BY host, device ORDER BY 1 DESC),
-  -- Each device has one last step.
-  count(*) FILTER (WHERE period_ps IS NULL),
+  max(position) + 1,
+  sum(position = 0),
   count(*),
   iif(max(inferred), 'inferred', 'marker'),
   (
-    SELECT avg(duration_ps) / 1e6
+    -- Picking from a sorted array is several times quicker than a window.
+    SELECT
+      (1.0 * json_extract(sorted, '$[' || ((n - 1) / 2) || ']')
+       + json_extract(sorted, '$[' || (n / 2) || ']')) / 2e6
     FROM (
-      SELECT duration_ps, row_number() OVER (ORDER BY duration_ps) AS place, count(*) OVER () AS n
-      FROM steps WHERE run = outer_steps.run
+      SELECT json_group_array(duration_ps) AS sorted, count(*) AS n
+      FROM (SELECT duration_ps FROM steps WHERE run = outer_steps.run ORDER BY duration_ps)
     )
-    WHERE abs(2 * place - n - 1) <= 1
   ),
   avg(1.0 * duration_ps) / 1e6,
   min(duration_ps) / 1e6,

@@ -54,7 +54,7 @@ def test_findings_about_ops(db):
         ("dot.2", 100, {"category": "convolution", "flops": 10**9, "bytes_accessed": 9 * 10**7}),
     )
     assert findings(db, profile) == {
-        "large_op": 400,
+        "large_op": pytest.approx(400),
         "recompute": 150,
         "slow_matmuls": pytest.approx(80),
         "data_formatting": 50,

@@ -38,10 +38,11 @@ typedef struct Pass {
   IntMap open_runs;       // From an op to its latest run.
   SideLine waits;
   SideLine modules;
-  int64_t lead_ps;        // Of the device's clock over the host's, at the latest event.
-  int64_t barrier_ps;     // Not yet credited to a collective.
-  int64_t run_id;         // Of the latest event.
-  bool same_execution;    // No other execution of a program began since the latest work.
+  int64_t lead_ps;      // Of the device's clock over the host's, at the latest event.
+  int64_t barrier_ps;   // Not yet credited to a collective.
+  int64_t run_id;       // Of the latest event.
+  bool same_execution;  // No other execution of a program began since the latest work.
+  size_t steps_begun;
   size_t ticks_plus_one;  // The gap that ticks are added to.
 } Pass;
 
@@ -53,7 +54,7 @@ static bool add_gap(Pass *pass, int64_t end_ps, int64_t correlation_id) {
              .count = 1,
              .correlation_id = correlation_id,
              .within_program = pass->same_execution};
-  gap.step = step_at(out->steps, start_ps + gap.duration_ps / 2);
+  gap.step = step_near(out->steps, start_ps + gap.duration_ps / 2, &pass->steps_begun);
   const bool on_tpu = pass->plane->kind == PLANE_TPU || pass->plane->kind == PLANE_SPARSE_CORE;
   if (on_tpu && gap.duration_ps < TICKS_PS) {
     Gap *ticks = pass->ticks_plus_one ? &out->gaps.items[pass->ticks_plus_one - 1] : NULL;

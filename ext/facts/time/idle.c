@@ -22,7 +22,11 @@ typedef struct Suspect {
   int64_t dispatch_ps;
 } Suspect;
 
-typedef ARRAY(Suspect) Suspects;
+// Those of one device, in time order.
+typedef struct Suspects {
+  ARRAY(Suspect) list;
+  size_t ended;  // The latest answer of count_ended, which is most often the next one too.
+} Suspects;
 
 typedef struct Inquiry {
   Idle *idle;
@@ -66,20 +70,25 @@ static bool list_gap(Inquiry *inquiry, const DeviceTime *device, const Gap *gap,
     inquiry->shortest_ps = min_int(inquiry->shortest_ps, gap->duration_ps);
   }
   inquiry->any_suspect = true;
-  return array_push(suspects, suspect);
+  return array_push(&suspects->list, suspect);
 }
 
 // How many suspects end by that time.
-static size_t count_ended(const Suspects *suspects, int64_t time_ps) {
-  size_t low = 0;
-  for (size_t high = suspects->count; low < high;) {
+static size_t count_ended(Suspects *suspects, int64_t time_ps) {
+  const Suspect *items = suspects->list.items;
+  size_t low = suspects->ended;
+  size_t high = low;
+  if (low > 0 && items[low - 1].end_ps > time_ps) low = 0;
+  if (high < suspects->list.count && items[high].end_ps <= time_ps) high = suspects->list.count;
+  while (low < high) {
     const size_t middle = low + (high - low) / 2;
-    if (suspects->items[middle].end_ps <= time_ps) {
+    if (items[middle].end_ps <= time_ps) {
       low = middle + 1;
     } else {
       high = middle;
     }
   }
+  suspects->ended = low;
   return low;
 }
 
@@ -103,13 +112,13 @@ static void testify(Suspect *suspect, const Event *event, Verdict verdict) {
 // An event speaks only for the gaps at its two ends: one that spans many explains none of them.
 static void hear(Suspects *suspects, const Event *event, Verdict verdict) {
   const size_t first = count_ended(suspects, event->start_ps);
-  if (first == suspects->count) return;
-  testify(&suspects->items[first], event, verdict);
+  if (first == suspects->list.count) return;
+  testify(&suspects->list.items[first], event, verdict);
   const int64_t end_ps = event->start_ps + event->duration_ps;
-  if (end_ps < suspects->items[first].end_ps) return;
+  if (end_ps < suspects->list.items[first].end_ps) return;
   const size_t ended = count_ended(suspects, end_ps);
-  if (ended > 0) testify(&suspects->items[ended - 1], event, verdict);
-  if (ended < suspects->count) testify(&suspects->items[ended], event, verdict);
+  if (ended > 0) testify(&suspects->list.items[ended - 1], event, verdict);
+  if (ended < suspects->list.count) testify(&suspects->list.items[ended], event, verdict);
 }
 
 static bool hear_event(Inquiry *inquiry, const Event *event, Verdict verdict) {
@@ -176,8 +185,8 @@ static bool inquire(Inquiry *inquiry, Profile *profile, Error *err) {
   host_waits_merge(&inquiry->waits);
   for (size_t i = 0; i < inquiry->device_count; i++) {
     if (!interrupt_check(err)) return false;
-    for (size_t k = 0; k < inquiry->by_device[i].count; k++) {
-      const Suspect *suspect = &inquiry->by_device[i].items[k];
+    for (size_t k = 0; k < inquiry->by_device[i].list.count; k++) {
+      const Suspect *suspect = &inquiry->by_device[i].list.items[k];
       const Verdict verdict = judge(suspect, &inquiry->waits);
       inquiry->idle->gaps.items[suspect->row].cause = cause_name(verdict.cause);
       inquiry->idle->gaps.items[suspect->row].evidence = verdict.evidence;
@@ -234,7 +243,7 @@ static bool build(Profile *profile, void *fact, Error *err) {
   if (!inquiry.by_device) return fail_no_memory(err);
   const bool ok = list_gaps(&inquiry, profile, times, err) &&
                   (!inquiry.any_suspect || inquire(&inquiry, profile, err)) && add_up(fact, err);
-  for (size_t i = 0; i < inquiry.device_count; i++) array_free(&inquiry.by_device[i]);
+  for (size_t i = 0; i < inquiry.device_count; i++) array_free(&inquiry.by_device[i].list);
   free(inquiry.by_device);
   host_waits_free(&inquiry.waits);
   return ok;

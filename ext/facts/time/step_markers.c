@@ -145,12 +145,19 @@ static bool grouped_steps(const Groups *groups, const Plane *plane, StepList *ou
   return ok;
 }
 
+static bool host_has_roots(const Profile *profile) {
+  const Plane *host = profile_plane(profile, "/host:CPU");
+  return host && (plane_has_stat_name(host, "_r") || plane_has_stat_name(host, "iter_num"));
+}
+
 static bool accelerator_steps(Profile *profile, const ActiveDevice *device, StepRange markers,
                               StepList *out, Error *err) {
   const Plane *plane = device->plane;
   const Line *steps = step_line(plane);
   const Line *modules = module_line(plane);
-  if (!steps && plane->kind != PLANE_GPU && (!modules || markers.count == 0)) return true;
+  // Grouping reads every host event, so first see whether it can yield anything.
+  const bool may_have_roots = markers.count > 0 || host_has_roots(profile);
+  if (!steps && (!may_have_roots || (plane->kind != PLANE_GPU && !modules))) return true;
 
   const Groups *groups = groups_of(profile, err);
   if (!groups) return false;

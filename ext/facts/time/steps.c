@@ -6,6 +6,12 @@
 #include "facts/time/step_markers.h"
 #include "xspace/fact.h"
 
+const DeviceStep *step_near(StepRange steps, int64_t time_ps, size_t *begun) {
+  while (*begun < steps.count && steps.items[*begun].device_start_ps <= time_ps) ++*begun;
+  const DeviceStep *latest = *begun > 0 ? &steps.items[*begun - 1] : NULL;
+  return latest && time_ps < step_end(latest) ? latest : NULL;
+}
+
 const DeviceStep *step_at(StepRange steps, int64_t time_ps) {
   size_t low = 0;
   for (size_t high = steps.count; low < high;) {
@@ -16,7 +22,7 @@ const DeviceStep *step_at(StepRange steps, int64_t time_ps) {
       high = middle;
     }
   }
-  return low > 0 && time_ps < step_end(&steps.items[low - 1]) ? &steps.items[low - 1] : NULL;
+  return step_near(steps, time_ps, &low);
 }
 
 static int compare_steps(const void *left, const void *right) {
@@ -84,6 +90,7 @@ static bool append(StepList *all, const StepList *steps, Text device, Error *err
   for (size_t i = 0; i < steps->count; i++) {
     DeviceStep step = steps->items[i];
     step.device = device;
+    step.position = (int64_t)i;
     step.period_ps =
         i + 1 < steps->count ? steps->items[i + 1].device_start_ps - step.device_start_ps : NO_INT;
     if (!array_push(all, step)) return fail_no_memory(err);

@@ -7,6 +7,7 @@
 typedef struct DeviceStep {
   Text device;  // Absent on a host that has markers but no device activity.
   int64_t number;
+  int64_t position;
   Text name;  // Of the marker, or of the module that an inferred step is built around.
   bool inferred;
   int64_t start_ps;         // On the host's axis.
@@ -32,6 +33,9 @@ const DeviceSteps *device_steps_of(Profile *profile, Error *err);
 
 // The last step to start by that time on the device's clock, unless it has ended; else NULL.
 const DeviceStep *step_at(StepRange steps, int64_t time_ps);
+
+// The same for times that ascend. `*begun` starts at 0 and counts the steps that have begun.
+const DeviceStep *step_near(StepRange steps, int64_t time_ps, size_t *begun);
 
 void steps_sort(StepList *steps);
 

@@ -9,6 +9,7 @@ static const Column columns[] = {
            "The device. NULL on a host that has markers but no device activity."),
     COLUMN_AS("step", DeviceStep, number,
               "The marker's number, or the position of an inferred step."),
+    COLUMN(DeviceStep, position, "How many steps the device ran before it."),
     COLUMN(DeviceStep, name,
            "The marker's name, or the main module of an inferred step. NULL if there is none."),
     COLUMN(DeviceStep, inferred,
