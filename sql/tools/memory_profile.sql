@@ -105,6 +105,8 @@ CREATE TEMP VIEW xprof_memory_profile_snapshots(
   start_ps,
   -- 1 for an allocation that memory_profile_active_allocations counts.
   active_at_peak,
+  -- 1 if XProf shows it.
+  sampled,
   -- The row of xprof_fact_memory_events, which pairs allocations with releases.
   seq
 ) AS
@@ -130,6 +132,7 @@ SELECT
   snapshot.position,
   event.start_ps,
   snapshot.active_at_peak,
+  snapshot.sampled,
   snapshot.seq
 FROM xprof_fact_memory_snapshots AS snapshot
 CROSS JOIN xprof_fact_memory_events AS event USING (run, host, seq)

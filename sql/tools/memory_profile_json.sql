@@ -1,10 +1,12 @@
 -- Each snapshot as XProf prints it. Protobuf's JSON has 64-bit integers as strings.
-CREATE TEMP VIEW xprof__memory_snapshots_json(run, host, memory_id, seq, json) AS
+CREATE TEMP VIEW xprof__memory_snapshots_json(run, host, memory_id, seq, position, sampled, json) AS
 SELECT
   run,
   host,
   memory_id,
   seq,
+  position,
+  sampled,
   json_object(
     'timeOffsetPs', CAST(time_offset_ps AS TEXT),
     'aggregationStats', json_object(
@@ -27,30 +29,6 @@ SELECT
     )
   )
 FROM xprof_memory_profile_snapshots;
-
--- XProf's sample of an allocator's timeline: it cuts the snapshots into at most 1,000 boxes, the
--- narrower ones first, and takes the first of the fullest from each.
-CREATE TEMP VIEW xprof__memory_samples(run, host, memory_id, box, seq) AS
-WITH boxed AS (
-  SELECT
-    run,
-    host,
-    memory_id,
-    seq,
-    position,
-    stack_reserved_bytes + heap_allocated_bytes AS used_bytes,
-    -- ntile() puts the wider boxes first, so count from the end.
-    -ntile(1000) OVER (PARTITION BY run, host, memory_id ORDER BY position DESC) AS box
-  FROM xprof_memory_profile_snapshots
-),
-ranked AS (
-  SELECT
-    *,
-    row_number() OVER (PARTITION BY run, host, memory_id, box ORDER BY used_bytes DESC, position)
-      AS rank
-  FROM boxed
-)
-SELECT run, host, memory_id, box, seq FROM ranked WHERE rank = 1;
 
 -- The peak's allocations, numbered as XProf refers to them: the real ones by their place among
 -- themselves, and the two that it makes up by their place in a list of their own.
@@ -87,9 +65,9 @@ FROM xprof_memory_profile
 UNION ALL
 SELECT run, host, memory_id, name, json_group_array(json(json))
 FROM (
-  SELECT run, host, sample.memory_id, 'sampledTimelineSnapshots' AS name, box AS place, json
-  FROM xprof__memory_samples AS sample
-  CROSS JOIN xprof__memory_snapshots_json USING (run, host, seq)
+  SELECT run, host, memory_id, 'sampledTimelineSnapshots' AS name, position AS place, json
+  FROM xprof__memory_snapshots_json
+  WHERE sampled = 1
   UNION ALL
   SELECT run, host, active.memory_id, 'memoryProfileSnapshots', rank, json
   FROM xprof_memory_profile_active_allocations AS active

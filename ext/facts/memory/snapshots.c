@@ -3,6 +3,8 @@
 #include "facts/timeline/groups.h"
 #include "xspace/fact.h"
 
+enum { MOST_SAMPLES = 1000 };
+
 // The snapshots of one allocator.
 typedef struct Series {
   Snapshot *items;
@@ -11,6 +13,10 @@ typedef struct Series {
 
 static int by_file_order(const void *left, const void *right) {
   return COMPARE(((const Snapshot *)left)->event->offset, ((const Snapshot *)right)->event->offset);
+}
+
+static int by_usage(const Snapshot *a, const Snapshot *b) {
+  return COMPARE(used_bytes(&a->event->usage), used_bytes(&b->event->usage));
 }
 
 static int by_offset_ps(const void *left, const void *right) {
@@ -30,6 +36,18 @@ static void number_series(Series series) {
     } else {
       last_group = snapshot->step;
     }
+  }
+}
+
+// Cuts the series into boxes, the narrower ones first, and takes the first of the fullest from each.
+static void sample(Series series) {
+  for (size_t first = 0, boxes = MOST_SAMPLES; first < series.count; boxes--) {
+    const size_t end = first + (size_t)max_int(1, (int64_t)((series.count - first) / boxes));
+    Snapshot *fullest = &series.items[first];
+    for (; first < end; first++) {
+      if (by_usage(&series.items[first], fullest) > 0) fullest = &series.items[first];
+    }
+    fullest->sampled = true;
   }
 }
 
@@ -58,7 +76,7 @@ static SnapshotPeak find_peak(Series series) {
   const Snapshot *highest = series.items;
   const Snapshot *last = series.items;
   for (const Snapshot *next = series.items; next < series.items + series.count; next++) {
-    const int order = COMPARE(used_bytes(&next->event->usage), used_bytes(&highest->event->usage));
+    const int order = by_usage(next, highest);
     if (order >= 0) step = next->step;
     if (order > 0 || (order == 0 && by_file_order(next, highest) > 0)) highest = next;
     if (by_file_order(next, last) > 0) last = next;
@@ -94,6 +112,7 @@ static bool find_active(Series series, SnapshotPeak *peak) {
 static bool replay(Snapshots *snapshots, Series series) {
   qsort(series.items, series.count, sizeof *series.items, by_offset_ps);
   number_series(series);
+  sample(series);
   SnapshotPeak peak = find_peak(series);
   return find_owners(series) && find_active(series, &peak) && array_push(&snapshots->peaks, peak);
 }

@@ -10,6 +10,7 @@ typedef struct Snapshot {
   uint32_t owner_seq;   // Of the event that names its owner: for a release, the allocation.
   uint32_t position;    // In XProf's order, within the allocator.
   bool active_at_peak;  // An allocation that XProf lists at the peak.
+  bool sampled;         // It is in the timeline that XProf draws.
   int64_t offset_ps;
   int64_t step;
   const MemoryEvent *event;

@@ -10,6 +10,7 @@ static const Column columns[] = {
     COLUMN(Snapshot, offset_ps, "Its time as XProf has it: from the origin of its own thread."),
     COLUMN(Snapshot, step, "Its group. Outside any: the last group before it plus 1, or 0."),
     COLUMN(Snapshot, active_at_peak, "1 for an allocation that XProf lists at the peak."),
+    COLUMN(Snapshot, sampled, "1 if it is among the allocator's 1,000 that XProf draws."),
 };
 
 static bool rows(Profile *profile, Rows *out, Error *err) {
