@@ -62,28 +62,42 @@ SELECT
   first,
   beyond - first AS steps,
   CASE WHEN host = chief THEN 0 ELSE coalesce((
-    WITH both_lists(of_chief, place, start_ps, end_ps) AS (
-      SELECT 0, position - first, start_ps, start_ps + duration_ps
+    WITH both_lists AS (
+      SELECT 0 AS of_chief, position, start_ps, duration_ps
       FROM xprof_fact_step_db AS step
       WHERE (step.run, step.host) = (own.run, own.host) AND position >= first AND position < beyond
       UNION ALL
-      SELECT 1, position - chief_first, start_ps, start_ps + duration_ps
+      SELECT 1, position, start_ps, duration_ps
       FROM xprof_fact_step_db AS step
       WHERE (step.run, step.host) = (own.run, own.chief)
         AND position >= chief_first AND position < chief_beyond
     ),
-    -- In time order, each step meets the other list's latest. So an overlapping pair is seen once,
-    -- at the later of its starts, and no step is compared with all others.
-    pairs AS (
+    -- A pair that overlaps is found at the later of its starts, among the other list's last four
+    -- to have started. So no step is compared with all others.
+    later AS (
       SELECT
-        max(place) FILTER (WHERE of_chief) OVER so_far
-          - max(place) FILTER (WHERE NOT of_chief) OVER so_far AS shift,
-        min(
-          max(end_ps) FILTER (WHERE of_chief) OVER so_far,
-          max(end_ps) FILTER (WHERE NOT of_chief) OVER so_far
-        ) - start_ps AS overlap_ps
+        *,
+        iif(
+          of_chief,
+          max(position) FILTER (WHERE NOT of_chief) OVER so_far,
+          max(position) FILTER (WHERE of_chief) OVER so_far
+        ) AS other_latest
       FROM both_lists
       WINDOW so_far AS (ORDER BY start_ps, of_chief ROWS UNBOUNDED PRECEDING)
+    ),
+    look_back(back) AS (VALUES (0), (1), (2), (3)),
+    pairs AS (
+      SELECT
+        iif(of_chief, 1, -1) * (later.position - other.position) + first - chief_first AS shift,
+        min(later.duration_ps, other.start_ps + other.duration_ps - later.start_ps) AS overlap_ps
+      FROM later
+      CROSS JOIN look_back
+      CROSS JOIN xprof_fact_step_db AS other
+        ON other.run = own.run
+        AND other.host = iif(of_chief, own.host, own.chief)
+        AND other.position = other_latest - back
+      WHERE other.position >= iif(of_chief, first, chief_first)
+        AND other.start_ps < later.start_ps + of_chief
     )
     SELECT shift FROM pairs
     WHERE overlap_ps > 0

@@ -2,14 +2,15 @@
 
 import random
 
+import pytest
 from support import US, Profile
 
 
 def cpu_steps(starts, duration=90):
     profile = Profile()
     for number, start in enumerate(starts):
-        profile.host().step(number, start * US, duration * US)
-        profile.host().line("main").event("work", (start + 1) * US, US)
+        profile.host().step(number, start * US, duration * US, thread=str(number))
+        profile.host().line(str(number)).event("work", (start + 1) * US, US)
     return profile
 
 
@@ -187,18 +188,19 @@ def best_pairs(chief, other, duration):
     return pairs(max([*range(len(chief)), *range(-1, -len(other), -1)], key=overlap))
 
 
-def test_alignment_equals_trying_every_shift(db):
+@pytest.mark.parametrize("duration", [90, 250], ids=["apart", "overlapping"])
+def test_alignment_equals_trying_every_shift(db, duration):
     for seed in range(20):
         rng = random.Random(seed)
         chief = [100 * slot + 50 for slot in sorted(rng.sample(range(2, 14), 5))]
         other = [
             100 * slot + rng.randrange(10) for slot in [0, *sorted(rng.sample(range(1, 20), 9)), 20]
         ]
-        db.open(cpu_steps(chief), cpu_steps(other), name=f"seed{seed}")
+        db.open(cpu_steps(chief, duration), cpu_steps(other, duration), name=f"seed{seed}")
         found = db.rows(
             "SELECT max(group_id) FILTER (WHERE host = 'host0'),"
             " max(group_id) FILTER (WHERE host = 'host1') - 1"
             " FROM aligned_steps WHERE run = ? GROUP BY step",
             f"seed{seed}",
         )
-        assert found == best_pairs(chief, other[1:-1], 90), seed
+        assert found == best_pairs(chief, other[1:-1], duration), seed
