@@ -72,32 +72,33 @@ SELECT
       WHERE (step.run, step.host) = (own.run, own.chief)
         AND position >= chief_first AND position < chief_beyond
     ),
-    -- A pair that overlaps is found at the later of its starts, among the other list's last four
-    -- to have started. So no step is compared with all others.
-    later AS (
+    -- XProf walks both lists at once, always leaving the step that ends first, and adds up the
+    -- overlap of the pairs that it stands on. That merges the lists by their latest end so far.
+    ended AS (
       SELECT
         *,
-        iif(
-          of_chief,
-          max(position) FILTER (WHERE NOT of_chief) OVER so_far,
-          max(position) FILTER (WHERE of_chief) OVER so_far
-        ) AS other_latest
+        max(start_ps + duration_ps) OVER (PARTITION BY of_chief ORDER BY position) AS left_at_ps
       FROM both_lists
-      WINDOW so_far AS (ORDER BY start_ps, of_chief ROWS UNBOUNDED PRECEDING)
     ),
-    look_back(back) AS (VALUES (0), (1), (2), (3)),
+    walked AS (
+      SELECT
+        *,
+        iif(of_chief, first + sum(NOT of_chief) OVER so_far, chief_first + sum(of_chief) OVER so_far)
+          AS other_position
+      FROM ended
+      WINDOW so_far AS (ORDER BY left_at_ps, of_chief, position ROWS UNBOUNDED PRECEDING)
+    ),
     pairs AS (
       SELECT
-        iif(of_chief, 1, -1) * (later.position - other.position) + first - chief_first AS shift,
-        min(later.duration_ps, other.start_ps + other.duration_ps - later.start_ps) AS overlap_ps
-      FROM later
-      CROSS JOIN look_back
+        iif(of_chief, 1, -1) * (step.position - other_position) + first - chief_first AS shift,
+        min(step.start_ps + step.duration_ps, other.start_ps + other.duration_ps)
+          - max(step.start_ps, other.start_ps) AS overlap_ps
+      FROM walked AS step
       CROSS JOIN xprof_fact_step_db AS other
         ON other.run = own.run
         AND other.host = iif(of_chief, own.host, own.chief)
-        AND other.position = other_latest - back
-      WHERE other.position >= iif(of_chief, first, chief_first)
-        AND other.start_ps < later.start_ps + of_chief
+        AND other.position = other_position
+      WHERE other_position < iif(of_chief, beyond, chief_beyond)
     )
     SELECT shift FROM pairs
     WHERE overlap_ps > 0

@@ -2,13 +2,13 @@
 
 import random
 
-import pytest
 from support import US, Profile
 
 
-def cpu_steps(starts, duration=90):
+def cpu_steps(starts, durations=None):
     profile = Profile()
     for number, start in enumerate(starts):
+        duration = durations[number] if durations else 90
         profile.host().step(number, start * US, duration * US, thread=str(number))
         profile.host().line(str(number)).event("work", (start + 1) * US, US)
     return profile
@@ -162,6 +162,12 @@ def test_hosts_are_aligned_by_time(db):
     )
 
 
+def test_a_long_step_hides_the_pairs_inside_it_from_the_alignment(db):
+    """No shift at all would overlap more, but XProf 2.24.4 never compares the two third steps."""
+    db.open(cpu_steps([255, 355, 455], [90, 184, 94]), cpu_steps([225, 325, 425, 525]))
+    assert db.column("SELECT group_id FROM aligned_steps WHERE host = 'host1'") == [1, 2, 3]
+
+
 def test_a_host_without_steps_empties_the_run_unless_it_has_no_device(db):
     tpu_host = grouped()
     tpu_host.tpu().step(0, 0, 10 * US, group_id=4)
@@ -188,19 +194,18 @@ def best_pairs(chief, other, duration):
     return pairs(max([*range(len(chief)), *range(-1, -len(other), -1)], key=overlap))
 
 
-@pytest.mark.parametrize("duration", [90, 250], ids=["apart", "overlapping"])
-def test_alignment_equals_trying_every_shift(db, duration):
+def test_alignment_equals_trying_every_shift(db):
     for seed in range(20):
         rng = random.Random(seed)
         chief = [100 * slot + 50 for slot in sorted(rng.sample(range(2, 14), 5))]
         other = [
             100 * slot + rng.randrange(10) for slot in [0, *sorted(rng.sample(range(1, 20), 9)), 20]
         ]
-        db.open(cpu_steps(chief, duration), cpu_steps(other, duration), name=f"seed{seed}")
+        db.open(cpu_steps(chief), cpu_steps(other), name=f"seed{seed}")
         found = db.rows(
             "SELECT max(group_id) FILTER (WHERE host = 'host0'),"
             " max(group_id) FILTER (WHERE host = 'host1') - 1"
             " FROM aligned_steps WHERE run = ? GROUP BY step",
             f"seed{seed}",
         )
-        assert found == best_pairs(chief, other[1:-1], duration), seed
+        assert found == best_pairs(chief, other[1:-1], 90), seed

@@ -39,7 +39,8 @@ static void number_series(Series series) {
   }
 }
 
-// Cuts the series into boxes, the narrower ones first, and takes the first of the fullest from each.
+// Cuts the series into boxes, the narrower ones first, and takes the first of the fullest from
+// each.
 static void sample(Series series) {
   for (size_t first = 0, boxes = MOST_SAMPLES; first < series.count; boxes--) {
     const size_t end = first + (size_t)max_int(1, (int64_t)((series.count - first) / boxes));
