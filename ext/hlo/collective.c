@@ -38,12 +38,6 @@ const HloInstruction *hlo_collective(const HloInstruction *instruction) {
   }
 }
 
-static int64_t largest_group(Hlo__Group *const *groups, size_t count) {
-  int64_t largest = 0;
-  for (size_t i = 0; i < count; i++) largest = max_int(largest, (int64_t)groups[i]->n_replica_ids);
-  return largest;
-}
-
 static int64_t mesh_group_size(const Hlo__MeshGroups *groups) {
   double size = 1;
   for (size_t i = 0; groups->mesh && i < groups->n_axes; i++) {
@@ -69,11 +63,14 @@ HloGroups hlo_groups(const HloInstruction *instruction) {
   return (HloGroups){list->replica_groups, list->n_replica_groups};
 }
 
-int64_t hlo_group_size(const HloInstruction *instruction) {
-  const HloGroups groups = hlo_groups(instruction);
+int64_t hlo_largest_group(HloGroups groups) {
   if (groups.iota) return max_int(groups.iota->num_devices_per_group, 0);
   if (groups.mesh) return max_int(mesh_group_size(groups.mesh), 0);
-  return largest_group(groups.list, groups.count);
+  int64_t largest = 0;
+  for (size_t i = 0; i < groups.count; i++) {
+    largest = max_int(largest, (int64_t)groups.list[i]->n_replica_ids);
+  }
+  return largest;
 }
 
 int64_t hlo_device_count(const HloModule *module) {

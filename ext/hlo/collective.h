@@ -20,8 +20,12 @@ typedef struct HloGroups {
 
 HloGroups hlo_groups(const HloInstruction *instruction);
 
-// The devices in the largest replica group. 0 if it lists none, which means all of the program's.
-int64_t hlo_group_size(const HloInstruction *instruction);
+// The devices in the largest group. 0 if none is listed, which means all of the program's.
+int64_t hlo_largest_group(HloGroups groups);
+
+static inline int64_t hlo_group_size(const HloInstruction *instruction) {
+  return hlo_largest_group(hlo_groups(instruction));
+}
 
 // Replicas times partitions, or 0 if the module does not tell.
 int64_t hlo_device_count(const HloModule *module);

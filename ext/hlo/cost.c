@@ -5,6 +5,7 @@
 #include "hlo/fusion.h"
 #include "hlo/library.h"
 #include "hlo/model_flops.h"
+#include "hlo/xprof_limits.h"
 
 enum {
   POINTER_BYTES = 8,
@@ -97,8 +98,9 @@ static void writes_element(Model *model, size_t index, double bytes) {
 static double plain_bytes(Model *model) {
   const HloInstruction *op = model->op;
   reads_whole(model, 0, op->operand_count);
-  writes(model, shape_size(op->shape));
-  return (hlo_is_tuple(op->shape) ? op->bytes : shape_size(op->shape)) + operands_size(op);
+  const double result = hlo_is_tuple(op->shape) ? op->bytes : shape_size(op->shape);
+  writes(model, result);
+  return result + operands_size(op);
 }
 
 static double slice_bytes(Model *model) {
@@ -158,7 +160,7 @@ static double triangular_solve_bytes(Model *model) {
 }
 
 static double ring_bytes(const HloInstruction *collective, double whole) {
-  const double devices = (double)max_int(hlo_group_size(collective), 1);
+  const double devices = (double)max_int(hlo_largest_group(hlo_groups_in_xprof(collective)), 1);
   return floor(whole / devices) * (3 * devices - 1);
 }
 
@@ -358,7 +360,8 @@ static void *analyze(const HloModule *module, Arena *arena, Error *err) {
                  .costs = arena_zeroed(arena, module->instruction_count, sizeof(Cost)),
                  .summaries = arena_zeroed(&scratch, module->computation_count, sizeof(Summary))};
   bool ok = model.uses && ((model.costs && model.summaries) || fail_no_memory(err));
-  for (size_t i = 0; ok && i < module->computation_count; i++) {
+  const size_t count = hlo_why_uncosted(module) ? 0 : module->computation_count;
+  for (size_t i = 0; ok && i < count; i++) {
     ok = cost_computation(&model, &module->computations[i], &scratch, err);
   }
   arena_free(&scratch);

@@ -53,12 +53,13 @@ static HloGemm ragged_dot(const HloInstruction *op) {
 }
 
 static HloGemm cublas_matmul(const HloInstruction *call) {
-  const Text grouped = hlo_library_config(call, "grouped_gemm_backend_config");
+  const Text grouped = json_member(hlo_library_config(call), "grouped_gemm_backend_config");
   const Text ragged = json_member(grouped, "ragged_dot_dimension_numbers");
   // Older writers have no "gemm_backend_config" around the dimensions.
-  Text dimensions = hlo_library_config(call, "dot_dimension_numbers");
+  Text dimensions = json_member(hlo_library_config(call), "dot_dimension_numbers");
   if (!dimensions.data) {
-    const Text config = ragged.data ? ragged : hlo_library_config(call, "gemm_backend_config");
+    const Text config =
+        ragged.data ? ragged : json_member(hlo_library_config(call), "gemm_backend_config");
     dimensions = json_member(config, "dot_dimension_numbers");
   }
   if (!dimensions.data) return (HloGemm){0};
@@ -71,7 +72,7 @@ static HloGemm cublas_matmul(const HloInstruction *call) {
 
 // The last two dimensions of each array are the matrices.
 static HloGemm onednn_matmul(const HloInstruction *call) {
-  const Text config = hlo_library_config(call, "onednn_matmul_config");
+  const Text config = json_member(hlo_library_config(call), "onednn_matmul_config");
   const bool is_transposed = text_is(json_member(config, "transpose_a"), "true");
   const HloShape *left = hlo_operand(call, 0)->shape;
   const int64_t last = (int64_t)left->n_dimensions - 1;
@@ -84,7 +85,7 @@ static HloGemm onednn_matmul(const HloInstruction *call) {
 
 // The call has no window, so its padding counts as work.
 static HloGemm onednn_convolution(const HloInstruction *call) {
-  const Text config = hlo_library_config(call, "onednn_conv_config");
+  const Text config = json_member(hlo_library_config(call), "onednn_conv_config");
   const Text layout = json_member(json_member(config, "output"), "data");
   if (!layout.data) return (HloGemm){0};
   const HloShape *output = hlo_first_result(call->shape);

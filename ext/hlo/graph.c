@@ -158,7 +158,7 @@ static void add_label(Drawing *drawing, const HloInstruction *node) {
   if (node->callee_count == 1 && node->opcode != HLO_FUSION && is_trivial(node->callees[0])) {
     buffer_printf(scratch, " (%.*s)", TEXT_ARGS(node->callees[0]->root->opcode_name));
   }
-  hlo_print_attributes(scratch, node);
+  hlo_print_attributes(scratch, node, (HloStyle){0});
   add_label_line(out, take_scratch(drawing));
   hlo_print_shape(scratch, node->shape, true);
   add_label_line(out, take_scratch(drawing));

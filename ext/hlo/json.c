@@ -42,11 +42,14 @@ static Text inside(Text value, const char *opening) {
 
 Text json_items(Text array) { return inside(array, "["); }
 
+Text json_members(Text object) { return inside(object, "{"); }
+
 static Text unquoted(Text value) {
   return value.size >= 2 && value.data[0] == '"' ? (Text){value.data + 1, value.size - 2} : value;
 }
 
-static bool is_key(Text name, const char *key) {
+bool json_key_is(Text quoted, const char *key) {
+  const Text name = unquoted(quoted);
   size_t at = 0;
   for (; *key && at < name.size; key++, at++) {
     if (name.data[at] == *key) continue;
@@ -57,9 +60,9 @@ static bool is_key(Text name, const char *key) {
 }
 
 Text json_member(Text object, const char *key) {
-  for (Text rest = inside(object, "{"), name, value;
+  for (Text rest = json_members(object), name, value;
        json_next_item(&rest, &name) && json_next_item(&rest, &value);) {
-    if (is_key(unquoted(name), key)) return value;
+    if (json_key_is(name, key)) return value;
   }
   return NO_TEXT;
 }

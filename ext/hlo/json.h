@@ -7,8 +7,12 @@
 // The value of an object's member, or NO_TEXT. The key is in snake_case and also finds camelCase.
 Text json_member(Text object, const char *key);
 
-// What is between the brackets of an array, for json_next_item. Empty for anything else.
+// For json_next_item: the items of an array, or the keys and values of an object in turn. NO_TEXT
+// for anything else.
 Text json_items(Text array);
+Text json_members(Text object);
+
+bool json_key_is(Text quoted, const char *key);
 
 // Takes the next value off `rest`. False once there is none.
 bool json_next_item(Text *rest, Text *item);

@@ -34,8 +34,8 @@ HloLibraryCall hlo_library_call(const HloInstruction *instruction) {
   return HLO_OPAQUE_CALL;
 }
 
-Text hlo_library_config(const HloInstruction *call, const char *key) {
-  return json_member(text_head(hlo_backend_config(call), MAX_CONFIG_BYTES), key);
+Text hlo_library_config(const HloInstruction *call) {
+  return text_head(hlo_backend_config(call), MAX_CONFIG_BYTES);
 }
 
 double hlo_listed_product(const HloShape *shape, Text json_array) {

@@ -16,8 +16,8 @@ typedef enum HloLibraryCall {
 
 HloLibraryCall hlo_library_call(const HloInstruction *instruction);
 
-// A member of a library call's backend config, or NO_TEXT.
-Text hlo_library_config(const HloInstruction *call, const char *key);
+// The backend config of a library call: JSON, or empty.
+Text hlo_library_config(const HloInstruction *call);
 
 // The product of the dimensions that a JSON array lists.
 double hlo_listed_product(const HloShape *shape, Text json_array);

@@ -77,8 +77,8 @@ static double ragged_dot_flops(const HloInstruction *op) {
 }
 
 static double cublaslt_flops(const HloInstruction *call) {
-  const Text dimensions =
-      json_member(hlo_library_config(call, "gemm_backend_config"), "dot_dimension_numbers");
+  const Text config = json_member(hlo_library_config(call), "gemm_backend_config");
+  const Text dimensions = json_member(config, "dot_dimension_numbers");
   return 2 * hlo_element_count(hlo_first_result(call->shape)) *
          hlo_listed_product(hlo_operand(call, 0)->shape,
                             json_member(dimensions, "lhs_contracting_dimensions"));

@@ -4,8 +4,9 @@
 #include "hlo/module.h"
 
 typedef struct HloStyle {
-  bool is_short;      // No % before names, and no signatures.
-  bool is_for_xprof;  // Operands have their shapes, and the text need not parse.
+  bool is_short;        // No % before names, no signatures and no control dependencies.
+  bool operand_shapes;  // An instruction is then cut at 1,000,000 bytes.
+  bool is_for_xprof;    // It has the faults of XProf's text.
   bool large_constants;
   bool metadata;
   bool backend_config;
@@ -17,7 +18,7 @@ void hlo_print_expression(Buffer *out, const HloInstruction *instruction);
 void hlo_print_instruction(Buffer *out, const HloInstruction *instruction, HloStyle style);
 
 // "name=value" for what is special to its opcode, such as "dimensions={1}", with ", " before each.
-void hlo_print_attributes(Buffer *out, const HloInstruction *instruction);
+void hlo_print_attributes(Buffer *out, const HloInstruction *instruction, HloStyle style);
 
 // Fails when interrupted, and with ERROR_TOO_LARGE beyond a gigabyte of text.
 bool hlo_print_module(Buffer *out, const HloModule *module, HloStyle style, Error *err);

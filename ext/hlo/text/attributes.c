@@ -1,6 +1,7 @@
 // The attributes that belong to each opcode, in XLA's order.
 #include "hlo/text/geometry.h"
 #include "hlo/text/parts.h"
+#include "hlo/xprof_limits.h"
 
 typedef Hlo__Instruction Proto;
 
@@ -162,12 +163,13 @@ static void channel(Buffer *out, const Proto *proto) {
   if (proto->channel_id > 0) number(out, "channel_id", proto->channel_id);
 }
 
-static void collective(Buffer *out, const HloInstruction *instruction) {
+static void collective(Buffer *out, const HloInstruction *instruction, HloStyle style) {
   const Proto *proto = instruction->proto;
   const HloInts dimensions = HLO_INTS(proto, dimensions);
   channel(out, proto);
   hlo_print_key(out, "replica_groups");
-  hlo_print_groups(out, instruction);
+  hlo_print_groups(out,
+                   style.is_for_xprof ? hlo_groups_in_xprof(instruction) : hlo_groups(instruction));
   flag(out, "constrain_layout", proto->constrain_layout);
   if (instruction->opcode == HLO_ALL_GATHER) list(out, "dimensions", dimensions);
   flag(out, "use_global_device_ids", proto->use_global_device_ids);
@@ -353,7 +355,7 @@ static void numeric_attributes(Buffer *out, const HloInstruction *instruction) {
 }
 
 // Ops that call, or that communicate.
-static void runtime_attributes(Buffer *out, const HloInstruction *instruction) {
+static void runtime_attributes(Buffer *out, const HloInstruction *instruction, HloStyle style) {
   const Proto *proto = instruction->proto;
   switch (instruction->opcode) {
     case HLO_ALL_GATHER:
@@ -361,7 +363,7 @@ static void runtime_attributes(Buffer *out, const HloInstruction *instruction) {
     case HLO_ALL_TO_ALL:
     case HLO_COLLECTIVE_BROADCAST:
     case HLO_REDUCE_SCATTER:
-      collective(out, instruction);
+      collective(out, instruction, style);
       break;
     case HLO_ASYNC_START:
       async_start(out, instruction);
@@ -402,8 +404,8 @@ static void runtime_attributes(Buffer *out, const HloInstruction *instruction) {
   }
 }
 
-void hlo_print_attributes(Buffer *out, const HloInstruction *instruction) {
+void hlo_print_attributes(Buffer *out, const HloInstruction *instruction, HloStyle style) {
   structural_attributes(out, instruction);
   numeric_attributes(out, instruction);
-  runtime_attributes(out, instruction);
+  runtime_attributes(out, instruction, style);
 }

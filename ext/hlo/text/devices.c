@@ -64,8 +64,7 @@ static void print_axes(Buffer *out, const Hlo__Mesh *mesh, Hlo__AxisRef *const *
   }
 }
 
-void hlo_print_groups(Buffer *out, const HloInstruction *instruction) {
-  const HloGroups groups = hlo_groups(instruction);
+void hlo_print_groups(Buffer *out, HloGroups groups) {
   if (groups.iota) {
     const int64_t shape[] = {groups.iota->num_replica_groups, groups.iota->num_devices_per_group};
     print_bracketed(out, (HloInts){shape, 2});

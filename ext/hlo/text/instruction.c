@@ -45,7 +45,7 @@ static void print_operands(const Line *line, const HloInstruction *instruction) 
   for (size_t i = 0; i < instruction->operand_count && has_room(line); i++) {
     if (i) buffer_add_string(out, ", ");
     if (!line->style.is_short) hlo_print_index_comment(out, i);
-    if (line->style.is_for_xprof) {
+    if (line->style.operand_shapes) {
       hlo_print_shape(out, instruction->operands[i]->shape, true);
       buffer_add_char(out, ' ');
     }
@@ -211,7 +211,7 @@ static void print_annotations(const Line *line, const HloInstruction *instructio
     hlo_print_sharding(out, proto->sharding);
   }
   hlo_print_frontend_attributes(out, proto->frontend_attributes);
-  print_predecessors(line, instruction);
+  if (!line->style.is_short) print_predecessors(line, instruction);
   print_statistics(out, proto->statistics_viz);
   print_accuracy(out, proto->result_accuracy);
   print_origin(out, instruction);
@@ -244,25 +244,26 @@ static void print_line(const Line *line, const HloInstruction *instruction) {
   buffer_add_char(out, '(');
   print_operands(line, instruction);
   buffer_add_char(out, ')');
-  hlo_print_attributes(out, instruction);
+  hlo_print_attributes(out, instruction, line->style);
   if (line->style.backend_config) print_feed_config(out, instruction);
   if (!payload) {
     print_callees(line, instruction);
   } else if (instruction->opcode == HLO_ASYNC_START) {
-    hlo_print_attributes(out, payload);
+    hlo_print_attributes(out, payload, line->style);
     print_callees(line, payload);
   }
   print_annotations(line, instruction);
 }
 
 void hlo_print_instruction(Buffer *out, const HloInstruction *instruction, HloStyle style) {
-  print_line(&(Line){out, style, out->size + MAX_LINE_BYTES}, instruction);
-}
-
-void hlo_print_expression(Buffer *out, const HloInstruction *instruction) {
-  const Line line = {out, {.is_for_xprof = true}, out->size + MAX_EXPRESSION_BYTES};
+  const Line line = {out, style,
+                     out->size + (style.operand_shapes ? MAX_EXPRESSION_BYTES : MAX_LINE_BYTES)};
   print_line(&line, instruction);
   if (out->size <= line.limit) return;
   out->size = line.limit;
   out->data[out->size] = '\0';
+}
+
+void hlo_print_expression(Buffer *out, const HloInstruction *instruction) {
+  hlo_print_instruction(out, instruction, (HloStyle){.operand_shapes = true, .is_for_xprof = true});
 }

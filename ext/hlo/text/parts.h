@@ -1,6 +1,7 @@
 // Pieces of HLO text that the files of this folder share.
 #pragma once
 
+#include "hlo/collective.h"
 #include "hlo/print.h"
 
 // Starts an attribute: ", name=".
@@ -22,7 +23,7 @@ void hlo_print_name(Buffer *out, Text name, HloStyle style);
 void hlo_print_frontend_attributes(Buffer *out, const Hlo__Attributes *attributes);
 
 // "{{0,1},{2,3}}", "[2,4]<=[8]" or "mesh['x'=2,'y'=4] {'y'}"
-void hlo_print_groups(Buffer *out, const HloInstruction *instruction);
+void hlo_print_groups(Buffer *out, HloGroups groups);
 void hlo_print_sharding(Buffer *out, const Hlo__Sharding *sharding);
 
 // "{...}" for one that is missing or malformed.

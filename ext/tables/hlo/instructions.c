@@ -108,7 +108,7 @@ static bool group_size(void *row, Cell *cell) {
 }
 
 static bool expression(void *row, Cell *cell) {
-  hlo_print_expression(cell->scratch, instruction_of(row));
+  hlo_print_instruction(cell->scratch, instruction_of(row), (HloStyle){.operand_shapes = true});
   return cell_from_scratch(cell);
 }
 

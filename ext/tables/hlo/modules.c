@@ -1,6 +1,7 @@
 // SELECT module, program_id, instructions FROM xprof_hlo_modules ORDER BY instructions DESC;
 #include "hlo/collective.h"
 #include "hlo/memory.h"
+#include "hlo/xprof_limits.h"
 #include "tables/hlo/module_walk.h"
 
 typedef struct ModuleRow {
@@ -47,6 +48,12 @@ static bool next(void *state, Error *err) {
          read_scoped_vmem(row, err);
 }
 
+static bool xprof_cost_problem(void *row, Cell *cell) {
+  const HloModule *module = ((const ModuleWalk *)row)->module;
+  if (module) cell->value = text_value(text_from(hlo_why_uncosted(module)));
+  return true;
+}
+
 static const Column columns[] = {
     MODULE_COLUMNS,
     COLUMN(ModuleRow, first_host, "The host whose copy of the module the HLO tables show."),
@@ -58,6 +65,9 @@ static const Column columns[] = {
     COLUMN(ModuleRow, scoped_vmem_bytes,
            "TPU: the most VMEM that one kernel reserves for itself. NULL if none does."),
     COLUMN(ModuleRow, scoped_vmem_op, "The first instruction that reserves so much, or NULL."),
+    COMPUTED_COLUMN("xprof_cost_problem", VALUE_TEXT, xprof_cost_problem,
+                    "Why XProf, and so hlo_stats, gives all of its GPU ops 0 FLOPs and 0 bytes; "
+                    "op_stats has their figures. NULL if it does not."),
     COLUMN(ModuleRow, problem,
            "Why the module cannot be decoded, in which case the other HLO tables have no rows for "
            "it. NULL if it can."),
