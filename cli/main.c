@@ -59,11 +59,11 @@ static bool is_help_option(const char *word) {
   return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
-// The command may follow options. This moves it in front of them.
+// The command may follow options or paths. This moves it in front of them.
 static void bring_command_forward(char **words) {
   Request probe = {0};
-  for (size_t i = 1; words[0][0] == '-' && words[i]; i++) {
-    if (!find_command(&probe, words[i])) continue;
+  for (size_t i = 1; words[i] && !find_command(&probe, words[0]); i++) {
+    if (!find_command(&probe, words[i]) || path_exists(words[i])) continue;
     char *name = words[i];
     memmove((void *)(words + 1), (const void *)words, i * sizeof *words);
     words[0] = name;
@@ -154,7 +154,7 @@ static bool run(char **words, Invocation *call, Error *err) {
 
   Request request = {0};
   if (!output_open(&call->out, NULL, err)) return false;
-  if (strcmp(words[0], "--version") == 0)
+  if (strcmp(words[0], "--version") == 0 || strcmp(words[0], "-V") == 0)
     buffer_printf(&call->out.text, "xprof-sql " XPROF_VERSION " (SQLite %s)\n",
                   sqlite3_libversion());
   else if (is_help_option(words[0]) && !words[1])

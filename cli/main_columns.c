@@ -13,7 +13,7 @@ static const struct {
      "device,compute_us,exposed_comm_us,exposed_memcpy_us,idle_us,total_us"},
     {"xprof_event_stats", "name,self_us,occurrences,total_us,line,plane"},
     {"xprof_events", "name,duration_ps,start_ps,line,plane"},
-    {"xprof_findings", "finding,percent,code,advice"},
+
     {"xprof_framework_op_stats", FRAMEWORK_OP_COLUMNS},
     {"xprof_framework_op_stats_no_idle", FRAMEWORK_OP_COLUMNS},
     {"xprof_gemm_stats", "op,tflops,peak_percent,m,n,k,dtype,avg_us,executions,batch"},

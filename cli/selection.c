@@ -45,24 +45,37 @@ static bool is_column_option(const Relation *relation, const Setting *setting) {
          (setting_is(setting, TEXT_OF("host")) && relation_column(relation, setting->name).data);
 }
 
+// --module also works on a view that knows its modules only by their programs' ids.
+static Text column_of(const Relation *relation, const Setting *setting) {
+  const Text column = relation_column(relation, setting->name);
+  if (column.data || !setting_is(setting, TEXT_OF("module"))) return column;
+  return relation_column(relation, TEXT_OF("program_id"));
+}
+
 // A module goes by its name, by its program's id, or by both as in XProf: "jit_step(7)".
-static bool add_module_match(Buffer *sql, const char *value) {
+static void add_module_match(Buffer *sql, const char *value, bool has_names) {
   const Text text = text_from(value);
   const size_t open = text_ends_with(text, ")") ? text_find_last_char(text, '(') : NOT_FOUND;
   const Text id = open == NOT_FOUND ? text : text_skip(text_head(text, text.size - 1), open + 1);
-  if (!text_to_uint(id, &(uint64_t){0})) return false;
-  sql_add(sql, "program_id = '%.*s'", TEXT_ARGS(id));
-  if (open != NOT_FOUND) sql_add(sql, " AND module IN (%Q, %.*Q)", value, (int)open, value);
-  return true;
+  if (text_to_uint(id, &(uint64_t){0}))
+    sql_add(sql, "program_id = '%.*s'", TEXT_ARGS(id));
+  else if (has_names)
+    sql_add(sql, "module = %Q", value);
+  else
+    sql_add(sql,
+            "(run, program_id) IN (SELECT run, program_id FROM xprof_op_stats WHERE module = %Q)",
+            value);
 }
 
 // A view's column has no type to convert to, so a value is tried as all that it could be.
 static void add_match(Buffer *sql, const Relation *relation, const Setting *setting) {
-  const Text column = relation_column(relation, setting->name);
+  const Text column = column_of(relation, setting);
   const Text value = text_from(setting->value);
-  if (text_is(column, "module") && relation_column(relation, TEXT_OF("program_id")).data &&
-      add_module_match(sql, setting->value))
+  if (setting_is(setting, TEXT_OF("module")) &&
+      relation_column(relation, TEXT_OF("program_id")).data) {
+    add_module_match(sql, setting->value, text_is(column, "module"));
     return;
+  }
   const bool is_name =
       text_is(column, "run") || text_is(column, "host") || text_is(column, "program_id");
   int64_t integer = text_is(value, "true");
@@ -97,7 +110,7 @@ bool add_conditions(Buffer *sql, const Relation *relation, const Arguments *argu
     const Setting *setting = &arguments->settings.items[i];
     if (setting_is(setting, TEXT_OF("where"))) buffer_printf(sql, " AND (%s\n)", setting->value);
     if (!is_column_option(relation, setting)) continue;
-    if (!relation_column(relation, setting->name).data)
+    if (!column_of(relation, setting).data)
       return fail_no_column(relation, setting->name, options, err);
     add_condition(sql, relation, arguments, i);
   }
@@ -107,7 +120,7 @@ bool add_conditions(Buffer *sql, const Relation *relation, const Arguments *argu
 // Sets `miss` if the column has values and the setting's is not among them.
 static bool find_miss(Database *database, const Relation *relation, const Setting *setting,
                       Error *miss, Error *err) {
-  const Text column = relation_column(relation, setting->name);
+  const Text column = column_of(relation, setting);
   Buffer match = {0};
   add_match(&match, relation, setting);
   sqlite3_stmt *values = database_prepare(
@@ -126,7 +139,7 @@ static bool find_miss(Database *database, const Relation *relation, const Settin
     if (count == LISTED_VALUES) buffer_add_string(&list, ", ...");
   }
   if (!is_found && list.size) {
-    error_set(miss, ERROR_USAGE, "no row has %.*s '%s'; there are: %s", TEXT_ARGS(column),
+    error_set(miss, ERROR_USAGE, "no row has %.*s '%s'; there are: %s", TEXT_ARGS(setting->name),
               setting->value, list.data);
     suggestion_advise(&suggestion, "", miss);
   }

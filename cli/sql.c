@@ -14,12 +14,16 @@ static ErrorCode code_of(int status) {
 }
 
 bool sql_fail(sqlite3 *db, Error *err) {
+  const int status = sqlite3_errcode(db);
+  if ((status == SQLITE_CANTOPEN || status == SQLITE_IOERR) && sqlite3_system_errno(db))
+    return fail(err, ERROR_UNREADABLE, "%s: %s", sqlite3_errmsg(db),
+                strerror(sqlite3_system_errno(db)));
   Text message = text_from(sqlite3_errmsg(db));
   if (text_starts_with(message, "xprof: ")) message = text_skip(message, strlen("xprof: "));
   // The extension writes "CAUSE [CODE]; ADVICE".
   const size_t code_end = text_find(message, "]; ");
   const Text cause = code_end == NOT_FOUND ? message : text_head(message, code_end + 1);
-  error_set(err, code_of(sqlite3_errcode(db)), "%.*s", (int)cause.size, cause.data);
+  error_set(err, code_of(status), "%.*s", (int)cause.size, cause.data);
   error_advise(err, "%s", text_skip(message, cause.size + strlen("; ")).data);
   return false;
 }

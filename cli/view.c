@@ -95,6 +95,7 @@ static bool print_view(ViewQuery *query, Error *err) {
                           !option_given(&call->arguments, "limit");
   if (is_preview) style->limit = ROWS_ON_A_TERMINAL;
   style->keeps_all_columns = option_given(&call->arguments, "columns");
+  style->is_prose = relation_column(&query->relation, TEXT_OF("advice")).data;
   if (!style->keeps_all_columns) style->main_columns = relation_main_columns(&query->relation);
 
   const char *order = option_value(&call->arguments, "order-by");

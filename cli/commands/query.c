@@ -1,5 +1,6 @@
 #include <errno.h>
 
+#include "base/os_file.h"
 #include "command.h"
 
 static bool read_standard_input(Buffer *text, Error *err) {
@@ -36,6 +37,11 @@ static bool run_statements(Invocation *call, const char *sql, const RowStyle *st
 
 static bool run(Invocation *call, Error *err) {
   const char *sql = call->arguments.operands.items[--call->arguments.operands.count];
+  if (path_info(sql, &(FileInfo){0}, &(Error){0})) {
+    error_set(err, ERROR_USAGE, "the SQL must come last, and '%s' is a path", sql);
+    error_advise(err, "Usage: xprof-sql query PATH... SQL. For SQL in a file: query PATH - < FILE");
+    return false;
+  }
   RowStyle style;
   if (!row_style_read(&style, &call->arguments, &call->out, err)) return false;
   style.keeps_all_columns = true;
@@ -46,6 +52,8 @@ static bool run(Invocation *call, Error *err) {
                   open_operands(call, ALL_RUNS, err) &&
                   run_statements(call, is_piped ? buffer_text(&input).data : sql, &style, err);
   buffer_free(&input);
+  if (!ok && text_starts_with(text_from(err->message), "no profile is open"))
+    return fail(err, ERROR_USAGE, "this SQL needs a profile: xprof-sql query PATH... SQL");
   return ok;
 }
 

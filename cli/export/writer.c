@@ -40,8 +40,10 @@ bool writer_start(Writer *writer, const char *file, Error *err) {
   if (file ? !export_open_to_write(file, &writer->db, err)
            : sqlite3_open("", &writer->db) != SQLITE_OK)
     return file ? false : sql_fail(writer->db, err);
+  // Reading the schema afresh shows what another writer did while this one waited.
   return (sql_execute(writer->db, err,
-                      "PRAGMA cache_size = -%d; BEGIN IMMEDIATE; PRAGMA user_version = %d",
+                      "PRAGMA cache_size = -%d; BEGIN IMMEDIATE; PRAGMA user_version = %d;"
+                      "SELECT 1 FROM sqlite_master",
                       CACHE_KIB, EXPORT_VERSION) &&
           export_create_tables(writer->db, writer->events, err) &&
           sql_integer(writer->db, &writer->last_id, err, "SELECT max(last_id) FROM " EXPORT_LOG)) ||

@@ -33,6 +33,7 @@ typedef struct RowStyle {
   char separator;
   const char *main_columns;  // "a,b,c": those that a table keeps when not all fit. May be NULL.
   bool keeps_all_columns;    // A table too wide even when cut is printed as records.
+  bool is_prose;             // So is one whose text would be cut.
 } RowStyle;
 
 // Reads whichever of ROW_OPTIONS were given. The default format follows the output's suffix.

@@ -3,7 +3,13 @@
 #include "base/number.h"
 #include "formats/width.h"
 
-enum { BATCH_ROWS = 1000, SIGNIFICANT_DIGITS = 4, MAX_DECIMALS = 4, DIGITS_IF_TINY = 2 };
+enum {
+  BATCH_ROWS = 1000,
+  SIGNIFICANT_DIGITS = 4,
+  MAX_DECIMALS = 4,
+  MAX_DIGITS = 7,
+  DIGITS_IF_TINY = 2
+};
 
 // From here up a double no longer holds every digit before the point.
 static const double largest_in_full = 1e15;
@@ -49,21 +55,26 @@ static bool is_exact_with(double value, int decimals) {
   return fabs(scaled - round(scaled)) <= 1e-12 * fabs(scaled);
 }
 
-// Enough for a typical value to show its significant digits, and no more than any value has.
+// Enough for a typical value to show its significant digits, and no more than any value has or
+// the largest has room for.
 static int choose_decimals(const Sheet *sheet, size_t column) {
   double sum_of_logs = 0;
   double count = 0;
+  double largest = 0;
   int most_needed = 0;
   for (size_t row = 0; row < sheet->row_count; row++) {
     const double size = fabs(sheet_cell(sheet, row, column)->number);
     if (size == 0 || size >= largest_in_full) continue;
     sum_of_logs += log10(size);
     count++;
+    largest = fmax(largest, size);
     while (most_needed < MAX_DECIMALS && !is_exact_with(size, most_needed)) most_needed++;
   }
   if (count == 0) return 0;
-  const int64_t whole_digits = (int64_t)floor(sum_of_logs / count) + 1;
-  return (int)min_int(most_needed, max_int(0, SIGNIFICANT_DIGITS - max_int(whole_digits, 0)));
+  const int64_t typical_digits = max_int(0, (int64_t)floor(sum_of_logs / count) + 1);
+  const int64_t largest_digits = (int64_t)floor(log10(largest)) + 1;
+  const int64_t wanted = min_int(SIGNIFICANT_DIGITS - typical_digits, MAX_DIGITS - largest_digits);
+  return (int)max_int(0, min_int(wanted, most_needed));
 }
 
 // What is not zero never reads as zero.

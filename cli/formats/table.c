@@ -4,6 +4,8 @@
 #include "formats/width.h"
 #include "messages.h"
 
+enum { MOST_LINES_OF_A_VALUE = 12 };
+
 typedef struct TablePrinter {
   Sheet sheet;
   size_t *widths;
@@ -79,14 +81,28 @@ static void add_lines(TablePrinter *table) {
   } while (sheet_next(&table->sheet));
 }
 
+// Goes on over several lines, breaking at a space where there is one.
+static void add_wrapped(TablePrinter *table, Text text, size_t indent) {
+  const size_t room = table->line_width > indent ? table->line_width - indent : 1;
+  for (int lines = 1; lines < MOST_LINES_OF_A_VALUE; lines++) {
+    const Text head = head_of_width(text, room);
+    if (head.size == text.size) break;
+    const size_t space = text_find_last_char(text_head(text, head.size + 1), ' ');
+    const Text line = text_head(head, space);
+    buffer_add(table->out, line);
+    end_line(table);
+    add_spaces(table->out, indent);
+    text = text_skip(text, line.size + (space != NOT_FOUND));
+  }
+  add_cut_to_width(table->out, text, room);
+}
+
 static void add_record(TablePrinter *table, size_t row, size_t name_width) {
-  const size_t room = table->line_width - name_width - COLUMN_GAP;
   for (size_t i = 0; i < table->sheet.column_count; i++) {
-    const SheetColumn *column = &table->sheet.columns[i];
-    const Text value = sheet_cell(&table->sheet, row, i)->text;
-    const size_t used = add_cut_to_width(table->out, column->name.text, name_width);
-    if (value.size) add_spaces(table->out, name_width - used + COLUMN_GAP);
-    add_cut_to_width(table->out, value, column->is_numeric ? SIZE_MAX : room);
+    const SheetCell *cell = sheet_cell(&table->sheet, row, i);
+    const size_t used = add_cut_to_width(table->out, table->sheet.columns[i].name.text, name_width);
+    if (cell->text.size) add_spaces(table->out, name_width - used + COLUMN_GAP);
+    add_wrapped(table, cell->text, name_width + COLUMN_GAP);
     end_line(table);
   }
 }
@@ -106,11 +122,20 @@ static void add_records(TablePrinter *table) {
   } while (sheet_next(&table->sheet));
 }
 
+static bool is_better_as_records(const TablePrinter *table, const RowStyle *style,
+                                 size_t left_out) {
+  const Sheet *sheet = &table->sheet;
+  bool is_cut = false;
+  for (size_t i = 0; style->width && i < sheet->column_count; i++)
+    is_cut |= table->widths[i] < sheet->columns[i].width;
+  if (style->is_prose || sheet->row_count == 1) return left_out || is_cut;
+  return left_out && (style->keeps_all_columns || left_out == sheet->column_count);
+}
+
 static void add_table(TablePrinter *table, Printer *printer) {
   const size_t count = table->sheet.column_count;
   const size_t left_out = layout_columns(&table->sheet, printer->style, table->widths);
-  const bool shows_all = printer->style->keeps_all_columns || table->sheet.row_count == 1;
-  if (left_out && (shows_all || left_out == count)) {
+  if (is_better_as_records(table, printer->style, left_out)) {
     add_records(table);
     return;
   }

@@ -49,18 +49,22 @@ static size_t add_end(Buffer *out, Text text, size_t full_width, size_t width) {
   return full_width + 1;
 }
 
-static size_t add_start(Buffer *out, Text text, size_t width) {
-  size_t kept_width = 0;
+Text head_of_width(Text text, size_t width) {
   size_t kept_size = 0;
   for (Text rest = text; rest.size;) {
     const size_t next = take_width(&rest);
-    if (kept_width + next > width) break;
-    kept_width += next;
+    if (next > width) break;
+    width -= next;
     kept_size = text.size - rest.size;
   }
-  buffer_add(out, text_head(text, kept_size));
+  return text_head(text, kept_size);
+}
+
+static size_t add_start(Buffer *out, Text text, size_t width) {
+  const Text head = head_of_width(text, width);
+  buffer_add(out, head);
   buffer_add_string(out, ELLIPSIS);
-  return kept_width + 1;
+  return text_width(head) + 1;
 }
 
 size_t add_cut_to_width(Buffer *out, Text text, size_t width) {

@@ -111,3 +111,11 @@ def test_a_later_format_is_neither_read_nor_written(cli, history):
 def test_a_damaged_export_is_named(cli, history):
     history.write_bytes(history.read_bytes()[:10000])
     assert "history.db" in cli("hlo_stats", history, status=2).stderr
+
+
+def test_writers_that_start_together_take_turns(cli, tmp_path):
+    history = tmp_path / "history.db"
+    runs = [write_run(tmp_path / name, tpu_training()) for name in "abc"]
+    for process in [start_export(history, run) for run in runs]:
+        assert b"stored run" in process.communicate()[1]
+    assert sorted(row["run"] for row in cli("runs", history, "-f", "json").json()) == list("abc")

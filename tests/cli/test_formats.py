@@ -142,6 +142,17 @@ def test_a_query_too_wide_for_lines_is_printed_as_records(cli):
     """)
 
 
+def test_a_single_row_is_wrapped_and_not_cut(cli):
+    assert cli(
+        "query", "SELECT 'one two three fourfivesixseven' AS x", "--width", 12
+    ).stdout == text("""
+        x  one two
+           three
+           fourfives
+           ixseven
+    """)
+
+
 def test_wide_characters_line_up_and_fit(cli):
     sql = f"SELECT '{'行列' * 20}' AS op, 1 AS n UNION ALL SELECT 'dot', 22"
     lines = cli("query", sql, "--width", 30).stdout.splitlines()

@@ -48,6 +48,21 @@ def test_columns_several_paths_and_options_in_front(cli):
     assert output.stdout == "hlo_op_name,run\nop.1,run\nop.2,run2\n"
 
 
+def test_the_view_may_follow_the_path(cli, logs):
+    assert cli("logs", "hosts").stdout == cli("hosts", "logs").stdout
+
+
+@pytest.mark.parametrize("module", ["jit_b", "jit_b(7)", "7"])
+@pytest.mark.parametrize("view", ["op_stats", "hlo_stats"])
+def test_a_module_goes_by_name_or_id(cli, view, module):
+    profile = Profile()
+    for start, name, program_id in ((0, "jit_a", 1), (10 * US, "jit_b", 7)):
+        profile.tpu().module(name, start, US, program_id)
+        profile.tpu().op("fusion", start, US, program_id=program_id)
+    rows = cli(view, profile, "--module", module, "-f", "json").json()
+    assert [row["program_id"] for row in rows] == ["7"]
+
+
 def test_host_filters_rows_where_there_is_such_a_column(cli, logs):
     output = cli("hosts", logs, "--host", "host1", "--columns", "host,host_index", "-f", "csv")
     assert output.stdout == "host,host_index\nhost1,1\n"
@@ -81,6 +96,8 @@ def test_a_table_that_takes_a_path_gets_it(cli, logs):
         (["hlo_stats", "logs", "--host", "nope"], "nope"),
         (["events", "logs", "--host", "nope"], "there are: host0, host1"),
         (["events", "logs", "--format", "xprof"], "not one of XProf's tools"),
+        (["query", "SELECT 1", "logs"], "the SQL must come last"),
+        (["query", "SELECT * FROM hlo_stats"], "needs a profile"),
         (["query"], "Usage: xprof-sql query PATH... SQL"),
         (["query", "logs", "SELECT 1", "--formt", "csv"], "Did you mean --format?"),
         (["query", "logs", "SELECT * FROM hlo_stat"], "Did you mean hlo_stats?"),
