@@ -13,11 +13,17 @@ static ErrorCode code_of(int status) {
   }
 }
 
+// The errno behind an error of input or output, or 0. Only on Unix is SQLite's number an errno.
+static int errno_of(sqlite3 *db, int status) {
+  const bool is_from_system = status == SQLITE_CANTOPEN || status == SQLITE_IOERR;
+  const bool is_unix = text_starts_with(text_from(sqlite3_vfs_find(NULL)->zName), "unix");
+  return is_from_system && is_unix ? sqlite3_system_errno(db) : 0;
+}
+
 bool sql_fail(sqlite3 *db, Error *err) {
   const int status = sqlite3_errcode(db);
-  if ((status == SQLITE_CANTOPEN || status == SQLITE_IOERR) && sqlite3_system_errno(db))
-    return fail(err, ERROR_UNREADABLE, "%s: %s", sqlite3_errmsg(db),
-                strerror(sqlite3_system_errno(db)));
+  const int reason = errno_of(db, status);
+  if (reason) return fail(err, ERROR_UNREADABLE, "%s: %s", sqlite3_errmsg(db), strerror(reason));
   Text message = text_from(sqlite3_errmsg(db));
   if (text_starts_with(message, "xprof: ")) message = text_skip(message, strlen("xprof: "));
   // The extension writes "CAUSE [CODE]; ADVICE".

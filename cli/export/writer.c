@@ -22,10 +22,9 @@ typedef struct Origin {
 
 // Says that the trouble is with the export, if it is, and that nothing was lost.
 static bool fail_to_export(const Writer *writer, Error *err) {
-  const int status = sqlite3_errcode(writer->db);
-  if (status == SQLITE_OK || !strstr(err->message, sqlite3_errmsg(writer->db)) ||
-      err->code != ERROR_UNREADABLE)
-    return false;
+  Error own;
+  sql_fail(writer->db, &own);
+  if (own.code != ERROR_UNREADABLE || strcmp(own.message, err->message) != 0) return false;
   error_locate(err, "cannot write %s", writer->file ? writer->file : "a temporary file");
   if (writer->file && !writer->is_new_file) error_advise(err, "It was left as it was.");
   return false;
