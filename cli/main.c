@@ -1,7 +1,7 @@
 // xprof-sql: finds the command, parses its arguments, runs it and reports a failure.
-#include "base/os_file.h"
 #include "help.h"
 #include "os.h"
+#include "paths.h"
 #include "python.h"
 #include "view.h"
 
@@ -47,12 +47,6 @@ static bool find_command(Request *request, const char *word) {
     request->name = view_name;
   }
   return request->command;
-}
-
-static bool path_exists(const char *path) {
-  FileInfo info;
-  Error ignored;
-  return path_info(path, &info, &ignored);
 }
 
 static bool is_help_option(const char *word) {

@@ -29,14 +29,6 @@ static bool start_gzip(Output *out, Error *err) {
          fail_no_memory(err);
 }
 
-bool is_same_file(const char *a, const char *b) {
-  FileInfo first;
-  FileInfo second;
-  Error absent;
-  return path_info(a, &first, &absent) && path_info(b, &second, &absent) &&
-         first.id.volume == second.id.volume && first.id.number == second.id.number;
-}
-
 static bool open_file(Output *out, Error *err) {
   FileInfo info;
   Error absent;

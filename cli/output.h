@@ -35,6 +35,3 @@ bool output_finish(Output *out, Error *err);
 
 // Frees the output. A file that was not finished leaves no trace.
 void output_close(Output *out);
-
-// Whether both paths exist and lead to one file, which a command must not both read and replace.
-bool is_same_file(const char *a, const char *b);

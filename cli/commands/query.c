@@ -1,7 +1,7 @@
 #include <errno.h>
 
-#include "base/os_file.h"
 #include "command.h"
+#include "paths.h"
 
 static bool read_standard_input(Buffer *text, Error *err) {
   char chunk[BUFSIZ];
@@ -37,7 +37,7 @@ static bool run_statements(Invocation *call, const char *sql, const RowStyle *st
 
 static bool run(Invocation *call, Error *err) {
   const char *sql = call->arguments.operands.items[--call->arguments.operands.count];
-  if (path_info(sql, &(FileInfo){0}, &(Error){0})) {
+  if (path_exists(sql)) {
     error_set(err, ERROR_USAGE, "the SQL must come last, and '%s' is a path", sql);
     error_advise(err, "Usage: xprof-sql query PATH... SQL. For SQL in a file: query PATH - < FILE");
     return false;

@@ -1,8 +1,8 @@
 #include <errno.h>
 
-#include "base/os_file.h"
 #include "command.h"
 #include "os.h"
+#include "paths.h"
 
 #define EXTENSION_FILE "xprof" OS_LIBRARY_SUFFIX
 
@@ -10,11 +10,9 @@
 static void add_extension_path(Buffer *path) {
   static const char *const places[] = {".", XPROF_BIN_TO_LIB, NULL};
   char *folder = os_program_folder();
-  FileInfo info;
-  Error absent;
   for (const char *const *place = places; folder && *place && !path->size; place++) {
     buffer_printf(path, "%s/%s/" EXTENSION_FILE, folder, *place);
-    if (!path->failed && !path_info(path->data, &info, &absent)) buffer_clear(path);
+    if (!path->failed && !path_exists(path->data)) buffer_clear(path);
   }
   if (!path->size) buffer_add_string(path, EXTENSION_FILE);
   free(folder);

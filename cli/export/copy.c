@@ -106,7 +106,9 @@ static bool insert_row(TableCopy *copy, Error *err) {
   return !err->code;
 }
 
+// The writer takes ERROR_UNREADABLE for trouble with its own file.
 static bool fail_to_read(const RunCopy *run, Error *err) {
+  if (err->code == ERROR_UNREADABLE) err->code = ERROR_CORRUPT;
   if (run->from_label) error_locate(err, "%s", run->from_label);
   return false;
 }

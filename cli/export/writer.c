@@ -1,12 +1,11 @@
 #include "export/writer.h"
 
-#include "base/os_file.h"
 #include "export/copy.h"
 #include "export/hosts.h"
 #include "export/schema.h"
 #include "export/stored_views.h"
 #include "os.h"
-#include "output.h"
+#include "paths.h"
 
 // With room for a run's pages, the file stays open to readers until the commit.
 enum { CACHE_KIB = 65536 };
@@ -22,23 +21,22 @@ typedef struct Origin {
 
 // Says that the trouble is with the export, if it is, and that nothing was lost.
 static bool fail_to_export(const Writer *writer, Error *err) {
-  Error own;
-  sql_fail(writer->db, &own);
-  if (own.code != ERROR_UNREADABLE || strcmp(own.message, err->message) != 0) return false;
+  if (err->code != ERROR_UNREADABLE) return false;
   error_locate(err, "cannot write %s", writer->file ? writer->file : "a temporary file");
   if (writer->file && !writer->is_new_file) error_advise(err, "It was left as it was.");
   return false;
 }
 
+static bool connect_to_target(Writer *writer, Error *err) {
+  if (!writer->file) return sqlite3_open("", &writer->db) == SQLITE_OK || sql_fail(writer->db, err);
+  writer->is_new_file = !path_exists(writer->file);
+  copy_stop_on_request();
+  return export_open_to_write(writer->file, &writer->db, err);
+}
+
 bool writer_start(Writer *writer, const char *file, Error *err) {
-  FileInfo info;
-  Error absent;
   writer->file = file;
-  writer->is_new_file = file && !path_info(file, &info, &absent);
-  if (file) copy_stop_on_request();
-  if (file ? !export_open_to_write(file, &writer->db, err)
-           : sqlite3_open("", &writer->db) != SQLITE_OK)
-    return file ? false : sql_fail(writer->db, err);
+  if (!connect_to_target(writer, err)) return false;
   // Reading the schema afresh shows what another writer did while this one waited.
   return (sql_execute(writer->db, err,
                       "PRAGMA cache_size = -%d; BEGIN IMMEDIATE; PRAGMA user_version = %d;"
