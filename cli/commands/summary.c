@@ -11,18 +11,18 @@ static const char title_sql[] =
     "SELECT printf('%s: %s%s on %d host%s%s', run, nullif(active, 0) || ' x ',"
     "  coalesce((SELECT max(model) FROM xprof_fact_hardware WHERE run = ?1), device_type, 'CPU'),"
     "  hosts, iif(hosts > 1, 's', ''), ', ' || duration(nullif(duration_ps, 0) / 1e6))"
-    " FROM xprof_runs, (SELECT count(*) AS active FROM xprof_fact_device_time WHERE run = ?1)"
+    " FROM xprof_runs, (SELECT count(*) AS active FROM xprof__main_time WHERE run = ?1)"
     " WHERE run = ?1";
 
 // The parts of a table of time splits, summed over its rows.
-#define SPLIT_OF(table)                                                                        \
-  "SELECT idle / whole AS idle, printf('compute %s, communication %s, copies %s, idle %s',"    \
-  "  share(compute, whole), share(comm, whole), share(copies, whole)," \
-  "  share(idle, whole)) AS split" \
-  " FROM (SELECT total(compute_ps) AS compute, total(exposed_comm_ps) AS comm,"                \
-  "  total(exposed_memcpy_ps) AS copies, total(idle_ps) AS idle,"                              \
-  "  total(compute_ps + exposed_comm_ps + exposed_memcpy_ps + idle_ps) AS whole"               \
-  "  FROM " table " WHERE run = ?1)"
+#define SPLIT_OF(table)                                                                     \
+  "SELECT idle / whole AS idle, printf('compute %s, communication %s, copies %s, idle %s'," \
+  "  share(compute, whole), share(comm, whole), share(copies, whole),"                      \
+  "  share(idle, whole)) AS split"                                                          \
+  " FROM (SELECT total(compute_ps) AS compute, total(exposed_comm_ps) AS comm,"             \
+  "  total(exposed_memcpy_ps) AS copies, total(idle_ps) AS idle,"                           \
+  "  total(compute_ps + exposed_comm_ps + exposed_memcpy_ps + idle_ps) AS whole"            \
+  "  FROM " table " WHERE run = ?1 AND NOT instr(device, 'SparseCore'))"
 
 static const char split_sql[] =
     "WITH overall AS (" SPLIT_OF("xprof_fact_device_time") "),"
@@ -51,7 +51,8 @@ static const struct {
      "SELECT group_concat(cause || ' ' || share(percent, 100), ', ')"
      " FROM (SELECT cause, percent FROM xprof_idle_causes WHERE run = ?1 AND percent >= 1"
      "  ORDER BY percent DESC, cause LIMIT 5)"
-     " WHERE (SELECT max(idle_percent) FROM xprof_device_breakdown WHERE run = ?1) >= 1"},
+     " WHERE (SELECT max(idle_ps > 0.01 * (compute_ps + exposed_comm_ps + exposed_memcpy_ps))"
+     "  FROM xprof__main_time WHERE run = ?1)"},
     {"Memory",
      "SELECT printf('peak %s%s in allocator %s', size(peak_bytes),"
      "  ' of ' || size(nullif(capacity_bytes, 0)) || ' (' || share(peak_percent, 100) || ')',"

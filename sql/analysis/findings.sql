@@ -28,7 +28,7 @@ before_steps AS (
     run, cause,
     total(total(before_steps_ps)) OVER (PARTITION BY run) AS idle_ps,
     row_number() OVER (PARTITION BY run ORDER BY total(before_steps_ps) DESC, cause) AS place
-  FROM xprof_fact_idle_totals
+  FROM xprof__main_idle
   GROUP BY run, cause
 ),
 copies AS (
@@ -45,7 +45,7 @@ copies AS (
       -- Of data formatting, only the plain copies are copies.
       ORDER BY total(self_ps) FILTER (WHERE category <> 'data formatting' OR op GLOB 'copy*') DESC
     ) AS category
-  FROM xprof_fact_device_time AS device
+  FROM xprof__main_time AS device
   GROUP BY run
 ),
 -- With several hosts the culprit is a host, since its devices take turns in being last.
@@ -96,7 +96,7 @@ SELECT
   ), '') || '.',
   'Overlap it with compute, send fewer and larger messages, or shard differently.',
   'op, bytes, exposed_us, bus_gbps', 'collective_stats', NULL
-FROM xprof_fact_device_time AS device
+FROM xprof__main_time AS device
 GROUP BY run
 UNION ALL
 SELECT
@@ -169,7 +169,7 @@ compute AS (
     total(self_ps) AS all_ps,
     -- Ops on several threads or streams overlap, so their times can exceed the device's.
     min(total(self_ps), (
-      SELECT total(compute_ps) FROM xprof_fact_device_time WHERE run = every_op.run
+      SELECT total(compute_ps) FROM xprof__main_time WHERE run = every_op.run
     )) AS device_ps,
     (
       SELECT json_array(op || ifnull(' in ' || min(scope), ''), total(self_ps))
@@ -235,9 +235,9 @@ slow_steps AS (
     total(duration_ps / 1e6 - median_us) OVER (PARTITION BY summary.run) AS excess_us,
     row_number() OVER (PARTITION BY summary.run ORDER BY duration_ps DESC, step) AS place
   FROM xprof_step_summary AS summary
-  CROSS JOIN xprof_fact_device_steps AS step ON step.run = summary.run
+  CROSS JOIN xprof__main_steps AS step ON step.run = summary.run
   WHERE duration_ps / 1e6 > 1.5 * median_us
-    AND device NOT LIKE '%SparseCore%'
+    AND device IS NOT NULL
     -- The two ends of a capture are not whole inferred steps.
     AND NOT (inferred AND (step = 0 OR period_ps IS NULL))
 ),
@@ -308,10 +308,10 @@ WITH measured AS (
     *,
     (
       SELECT total(compute_ps + exposed_comm_ps + exposed_memcpy_ps + idle_ps) / 1e6
-      FROM xprof_fact_device_time WHERE run = found.run
+      FROM xprof__main_time WHERE run = found.run
     ) AS total_us,
     (
-      SELECT total(before_steps_ps) / 1e6 FROM xprof_fact_idle_totals WHERE run = found.run
+      SELECT total(before_steps_ps) / 1e6 FROM xprof__main_idle WHERE run = found.run
     ) AS warm_up_us,
     iif((SELECT count(*) FROM xprof_runs) > 1, 'run = ' || quote(run), NULL) AS of_run
   FROM (

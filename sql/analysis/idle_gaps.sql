@@ -33,7 +33,7 @@ SELECT run, host, device, step, start_ps, duration_ps / 1e6, cause, evidence, ga
 FROM xprof_fact_idle_gaps
 ORDER BY run, duration_ps DESC, host, device, start_ps;
 
--- Idle time by cause: one row per run and cause, the largest first.
+-- Idle time by cause: one row per run and cause, the largest first. SparseCores are left out.
 --
 -- Empty if no device was ever idle between two events.
 --
@@ -65,10 +65,10 @@ SELECT
   100 * total(duration_ps) / total(total(duration_ps)) OVER (PARTITION BY run),
   max(longest_ps) / 1e6,
   (
-    SELECT evidence FROM xprof_fact_idle_totals WHERE run = idle.run AND cause = idle.cause
+    SELECT evidence FROM xprof__main_idle WHERE run = idle.run AND cause = idle.cause
     GROUP BY evidence ORDER BY total(duration_ps) DESC, evidence
   ),
   total(before_steps_ps) / 1e6
-FROM xprof_fact_idle_totals AS idle
+FROM xprof__main_idle AS idle
 GROUP BY run, cause
 ORDER BY run, total(duration_ps) DESC, cause;

@@ -28,9 +28,6 @@ CREATE TEMP VIEW xprof_step_summary(
   -- The mean pause between one step's end and the next one's start. NULL with a single step.
   pause_us
 ) AS
-WITH steps AS NOT MATERIALIZED (
-  SELECT * FROM xprof_fact_device_steps WHERE ifnull(device, '') NOT LIKE '%SparseCore%'
-)
 SELECT
   run,
   max(position) + 1,
@@ -44,13 +41,13 @@ SELECT
        + json_extract(sorted, '$[' || (n / 2) || ']')) / 2e6
     FROM (
       SELECT json_group_array(duration_ps) AS sorted, count(*) AS n
-      FROM (SELECT duration_ps FROM steps WHERE run = outer_steps.run ORDER BY duration_ps)
+      FROM (SELECT duration_ps FROM xprof__main_steps WHERE run = steps.run ORDER BY duration_ps)
     )
   ),
   avg(1.0 * duration_ps) / 1e6,
   min(duration_ps) / 1e6,
   max(duration_ps) / 1e6,
   avg(max(1.0 * period_ps - duration_ps, 0)) / 1e6
-FROM steps AS outer_steps
+FROM xprof__main_steps AS steps
 GROUP BY run
 ORDER BY run;

@@ -75,6 +75,15 @@ def test_warm_up_is_told_apart_from_idle_time_in_the_steps(db):
     assert "compiles" in db.value("SELECT finding FROM findings WHERE rank = 1")
 
 
+def test_an_idle_sparse_core_is_no_finding(db):
+    profile = busy_tpu(("fusion.1", 100, {}))
+    sparse_core = profile.plane("/device:TPU:0 SparseCore 0").line("Sparse Core Ops")
+    sparse_core.event("gather.1", 0, US)
+    sparse_core.event("gather.1", 99 * US, US)
+    assert findings(db, profile) == {}
+    assert db.column("SELECT idle_us FROM device_breakdown") == [0, 98]
+
+
 def test_slow_steps(db):
     profile, now = Profile(), 0
     for step, length in enumerate([10, 10, 50, 10, 20]):

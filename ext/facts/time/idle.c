@@ -52,7 +52,10 @@ static bool list_gap(Inquiry *inquiry, const DeviceTime *device, const Gap *gap,
                        .duration_ps = gap->duration_ps,
                        .gaps = gap->count,
                        .cause = cause_name(CAUSE_UNKNOWN)};
-  const Suspect suspect = {.start_ps = gap->start_ps,
+  // Gaps could overlap on the host's axis, where a TPU's clock jumps.
+  const int64_t free_ps =
+      suspects->list.count > 0 ? array_last(&suspects->list)->end_ps : INT64_MIN;
+  const Suspect suspect = {.start_ps = max_int(gap->start_ps, free_ps),
                            .end_ps = gap->start_ps + gap->duration_ps,
                            .row = inquiry->idle->gaps.count,
                            .launch = gap->correlation_id == NO_INT
@@ -65,7 +68,7 @@ static bool list_gap(Inquiry *inquiry, const DeviceTime *device, const Gap *gap,
 
   const Launch *launch = suspect.launch;
   const bool was_queued = launch && launch->start_ps + launch->duration_ps <= gap->start_ps;
-  if (gap->within_program || was_queued) return true;
+  if (gap->within_program || was_queued || suspect.end_ps <= suspect.start_ps) return true;
   if (wants_witness(&suspect)) {
     inquiry->shortest_ps = min_int(inquiry->shortest_ps, gap->duration_ps);
   }
