@@ -40,8 +40,8 @@ compared AS (
     SELECT
       *,
       (SELECT max(start_ps + duration_ps) - min(start_ps) FROM xprof_fact_step_db AS step
-       WHERE (step.run, step.host) = (own.run, own.host) AND position >= first AND position < beyond)
-        AS range_ps
+       WHERE (step.run, step.host) = (own.run, own.host)
+         AND position >= first AND position < beyond) AS range_ps
     FROM bounded AS own
   )
   WINDOW
@@ -50,8 +50,8 @@ compared AS (
 )
 SELECT * FROM compared WHERE has_device = any_device;
 
--- How far each host's list of steps is moved along the chief's: by the shift that makes paired steps
--- overlap most. Ties go to the first of 0, 1, 2..., -1, -2...
+-- How far each host's list of steps is moved along the chief's: by the shift that makes paired
+-- steps overlap most. Ties go to the first of 0, 1, 2..., -1, -2...
 CREATE TEMP VIEW xprof__step_shifts AS
 SELECT
   run,
@@ -83,7 +83,8 @@ SELECT
     walked AS (
       SELECT
         *,
-        iif(of_chief, first + sum(NOT of_chief) OVER so_far, chief_first + sum(of_chief) OVER so_far)
+        iif(of_chief, first, chief_first)
+          + iif(of_chief, sum(NOT of_chief) OVER so_far, sum(of_chief) OVER so_far)
           AS other_position
       FROM ended
       WINDOW so_far AS (ORDER BY left_at_ps, of_chief, position ROWS UNBOUNDED PRECEDING)
@@ -137,8 +138,8 @@ WHERE position >= first_shared AND position < beyond_shared;
 -- The steps behind XProf's pages: one row per step and host.
 --
 -- With several hosts XProf pairs steps by time, on each file's own clock, and keeps those that all
--- hosts have. On CPU and GPU it drops the first and the last of more than five. step_stats has every
--- step. Empty for a profile without step markers, and if one host has none.
+-- hosts have. On CPU and GPU it drops the first and the last of more than five. step_stats has
+-- every step. Empty for a profile without step markers, and if one host has none.
 --
 -- Example:
 --   SELECT step, max(duration_us) - min(duration_us) AS spread_us

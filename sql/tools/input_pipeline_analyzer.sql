@@ -77,8 +77,8 @@ WHERE host_index = 0 AND tensor_cores = 0 AND duration_ps > 0;
 -- XProf's step table, from its Input Pipeline Analysis and its Overview: one row per step, in ms.
 --
 -- The columns from `deviceComputeTimeMs` to `otherTimeMs` are NULL on a TPU, and those after
--- `stepTimeMs` are NULL elsewhere. With several CPU or GPU hosts, rows describe the first; pod_viewer
--- has all. Empty for a profile without step markers; step_stats infers steps.
+-- `stepTimeMs` are NULL elsewhere. With several CPU or GPU hosts, rows describe the first;
+-- pod_viewer has all. Empty for a profile without step markers; step_stats infers steps.
 --
 -- Example:
 --   SELECT stepnum, stepTimeMs, coalesce(infeedTimeMs, tcInfeedTimeMs) AS input_ms

@@ -148,12 +148,14 @@ WITH cells AS (
 )
 SELECT
   run,
-  json_group_array(json_object('c', json(iif(sparse_cores, json_remove(json, '$[3]', '$[2]'), json))))
+  json_group_array(
+    json_object('c', json(iif(sparse_cores, json_remove(json, '$[3]', '$[2]'), json)))
+  )
 FROM cells
 GROUP BY run;
 
--- The step table, which both overview_page and input_pipeline_analyzer show: one row per run. `means`
--- holds the properties that overview_page repeats.
+-- The step table, which both overview_page and input_pipeline_analyzer show: one row per run.
+-- `means` holds the properties that overview_page repeats.
 CREATE TEMP VIEW xprof__step_table_json(run, means, json) AS
 WITH tpu_columns(json) AS (
   VALUES ('[
@@ -281,7 +283,8 @@ GROUP BY run;
 -- XProf's input_pipeline_analyzer as JSON: one row per run.
 --
 -- Example:
---   SELECT json_extract(json, '$[1].p.steptime_ms_average') FROM xprof_input_pipeline_analyzer_json;
+--   SELECT json_extract(json, '$[1].p.steptime_ms_average')
+--   FROM xprof_input_pipeline_analyzer_json;
 CREATE TEMP VIEW xprof_input_pipeline_analyzer_json(
   -- The run.
   run,
@@ -324,8 +327,8 @@ SELECT
         {"id": "timeInPercent", "label": "Total Time (as % of total input-processing time)",
          "type": "number"},
         {"id": "selfTimeInMs", "label": "Total Self Time (in ms)", "type": "number"},
-        {"id": "selfTimeInPercent", "label": "Total Self Time (as % of total input-processing time)",
-         "type": "number"},
+        {"id": "selfTimeInPercent",
+         "label": "Total Self Time (as % of total input-processing time)", "type": "number"},
         {"id": "category", "label": "Category", "type": "string"}
       ]'),
       'p', json_object(

@@ -40,11 +40,6 @@ WITH ranked AS (
   WINDOW by_self_time AS (
     PARTITION BY run ORDER BY self_ps DESC, operation ROWS UNBOUNDED PRECEDING
   )
-),
-kernels AS (
-  SELECT run, op_name, max(op_is_eligible) AS eligible, max(uses_tensor_cores AND total_ns) AS used
-  FROM xprof_fact_kernels
-  GROUP BY run, op_name
 )
 SELECT
   op.run,
@@ -53,13 +48,18 @@ SELECT
   type,
   operation,
   coalesce(flop_rate, 0.0),
-  iif(platform = 'GPU', coalesce(eligible, 0), NULL),
-  iif(platform = 'GPU', coalesce(used, 0), NULL),
+  CASE platform WHEN 'GPU' THEN EXISTS (
+    SELECT 1 FROM xprof_fact_kernels AS kernel
+    WHERE (kernel.run, op_name) = (op.run, operation) AND op_is_eligible
+  ) END,
+  CASE platform WHEN 'GPU' THEN EXISTS (
+    SELECT 1 FROM xprof_fact_kernels AS kernel
+    WHERE (kernel.run, op_name) = (op.run, operation) AND uses_tensor_cores AND total_ns > 0
+  ) END,
   rank
 FROM ranked AS op
 CROSS JOIN xprof__hardware AS hardware ON hardware.run = op.run
-CROSS JOIN xprof__device_time AS whole ON whole.run = op.run
-LEFT JOIN kernels ON (kernels.run, kernels.op_name) = (op.run, op.operation);
+CROSS JOIN xprof__device_time AS whole ON whole.run = op.run;
 
 -- The Performance Summary and Run Environment of XProf's Overview: one row per run.
 --
@@ -186,7 +186,7 @@ LEFT JOIN ops USING (run)
 LEFT JOIN chips USING (run)
 LEFT JOIN precision USING (run);
 
--- Where to look next, as on XProf's Overview but in terms of these views: the same rows for each run.
+-- Where to look next, in place of the tips on XProf's Overview: the same rows for each run.
 --
 -- Example:
 --   SELECT link FROM xprof_overview_page_advice WHERE tip_type = 'device';

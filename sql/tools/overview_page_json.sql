@@ -19,7 +19,8 @@ WITH cells AS (
 top_ops AS (
   SELECT
     run,
-    json_group_array(json_object('c', json(iif(gpu, json, json_remove(json, '$[6]', '$[5]'))))) AS json
+    json_group_array(json_object('c', json(iif(gpu, json, json_remove(json, '$[6]', '$[5]')))))
+      AS json
   FROM cells
   GROUP BY run
 ),
@@ -183,7 +184,11 @@ SELECT
         'kernel_launch_bottleneck', iif(blank, '', 'no'),
         'kernel_launch_statement', '',
         'non_bottleneck_tip_types',
-        CASE iif(blank, '', bottleneck) WHEN 'host' THEN 'device' WHEN 'device' THEN 'host' ELSE '' END,
+        CASE iif(blank, '', bottleneck)
+          WHEN 'host' THEN 'device'
+          WHEN 'device' THEN 'host'
+          ELSE ''
+        END,
         'precision_statement', iif(
           half_percent < 10,
           printf(
