@@ -57,14 +57,10 @@ def two_steps():
 
 def test_peak(db):
     db.open(two_steps())
-    db.check(
+    assert db.rows(
         "SELECT allocator, peak_bytes, capacity_bytes, start_ps, peak_percent, initial_bytes,"
-        " lifetime_peak_bytes FROM memory_peaks",
-        """
-        allocator | peak_bytes | capacity_bytes | start_ps | peak_percent | initial_bytes | lifetime_peak_bytes
-        GPU_0_bfc | 1900       | 10000          | 130      | 19.0         | 1000          | 9000
-        """,
-    )
+        " lifetime_peak_bytes FROM memory_peaks"
+    ) == [("GPU_0_bfc", 1900, 10_000, 130, 19, 1000, 9000)]
 
 
 def test_holders_include_earlier_steps(db):

@@ -14,18 +14,22 @@ static GroupWork *find_group(const CoreWork *work, int64_t group) {
   return index == NO_INDEX ? NULL : &work->groups.items[index];
 }
 
+// NULL when out of memory.
+static GroupWork *find_or_add_group(CoreWork *work, int64_t group) {
+  GroupWork *found = find_group(work, group);
+  if (found) return found;
+  const bool added = int_map_put(&work->by_group, (uint64_t)group, (uint32_t)work->groups.count) &&
+                     array_push(&work->groups, (GroupWork){.group = group});
+  return added ? array_last(&work->groups) : NULL;
+}
+
 static bool add_markers(CoreWork *work, const StepEvents *markers) {
   for (size_t i = 0; i < markers->count; i++) {
     const StepEvent *marker = &markers->items[i];
     if (marker->group == NO_GROUP) continue;
-    if (!find_group(work, marker->group) &&
-        !(array_push(&work->groups, (GroupWork){.group = marker->group}) &&
-          int_map_put(&work->by_group, (uint64_t)marker->group,
-                      (uint32_t)work->groups.count - 1))) {
-      return false;
-    }
-    marker_offer(&find_group(work, marker->group)->marker, marker->device_start_ps,
-                 marker->device_duration_ps);
+    GroupWork *group = find_or_add_group(work, marker->group);
+    if (!group) return false;
+    marker_offer(&group->marker, marker->device_start_ps, marker->device_duration_ps);
   }
   return true;
 }
