@@ -17,24 +17,34 @@ WITH device_ops AS (
   FROM xprof_fact_op_records
   WHERE parent_name IS NULL
   GROUP BY name, program_id, run
+),
+-- A window, since `WHERE run = ?` does not pass through two GROUP BYs.
+merged AS (
+  SELECT
+    run,
+    'Device' AS side,
+    -- XProf takes the type of the first op that it meets, and the mode of the last.
+    framework_type AS type,
+    framework_name AS operation,
+    -- One framework op becomes several device ops, each of which runs once when it does.
+    max(occurrences) OVER parts AS occurrences,
+    sum(time_ps) OVER parts AS time_ps,
+    sum(self_ps) OVER parts AS self_ps,
+    total(flops) OVER parts AS flops,
+    total(model_flops) OVER parts AS model_flops,
+    total(bytes) OVER parts AS bytes,
+    last_value(is_eager) OVER parts AS is_eager,
+    record = first_value(record) OVER parts AND host = first_value(host) OVER parts AS is_first
+  FROM device_ops
+  WINDOW parts AS (
+    PARTITION BY run, framework_name ORDER BY host, record
+    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+  )
 )
-SELECT
-  run,
-  'Device' AS side,
-  -- XProf takes the type of the first op that it meets, and the mode of the last.
-  substr(min(printf('%-255s%10d', host, record) || framework_type), 266) AS type,
-  framework_name AS operation,
-  -- One framework op becomes several device ops, each of which runs once when it does.
-  max(occurrences) AS occurrences,
-  sum(time_ps) AS time_ps,
-  sum(self_ps) AS self_ps,
-  total(flops) AS flops,
-  total(model_flops) AS model_flops,
-  total(bytes) AS bytes,
-  max(2 * record + is_eager) % 2 AS is_eager,
-  0 AS is_idle
-FROM device_ops
-GROUP BY framework_name, run
+SELECT run, side, type, operation, occurrences, time_ps, self_ps, flops, model_flops, bytes,
+  is_eager, 0 AS is_idle
+FROM merged
+WHERE is_first
 UNION ALL
 SELECT run, 'Host', max(type), name, sum(occurrences), sum(time_ps), sum(self_ps), 0.0, 0.0, 0.0,
   max(is_eager), 0
@@ -56,7 +66,7 @@ ranked AS (
   SELECT
     *,
     nullif(time_ps / 1e3, 0) AS time_ns,
-    row_number() OVER by_self_time AS rank,
+    count(*) OVER by_self_time AS rank,
     total(self_ps) FILTER (WHERE side = 'Device') OVER by_self_time AS device_ps_so_far,
     total(self_ps) FILTER (WHERE side = 'Host') OVER by_self_time AS host_ps_so_far
   FROM xprof__framework_ops
@@ -66,29 +76,25 @@ ranked AS (
     PARTITION BY run, with_idle ORDER BY side, self_ps DESC, operation ROWS UNBOUNDED PRECEDING
   )
 ),
-matrix_use AS (
-  SELECT run, op_name, total(uses_tensor_cores * total_ns) / sum(total_ns) AS share
-  FROM xprof_fact_kernels
-  GROUP BY run, op_name
-),
-host_totals AS (
-  SELECT run, sum(total_ps) AS total_ps, sum(op_ps) AS op_ps FROM xprof_fact_host_op_totals GROUP BY run
-),
 shared AS (
   SELECT
     op.*,
-    1.0 * (side = 'Device') / iif(with_idle, whole.total_ps, whole.op_ps) AS device_share_per_ps,
-    1.0 * (side = 'Host') / iif(with_idle, host.total_ps, host.op_ps) AS host_share_per_ps,
-    iif(device.platform = 'GPU', coalesce(matrix_use.share * (side = 'Device'), 0.0), NULL) AS matrix_share,
+    iif(side = 'Device', 1 / (
+      SELECT total(iif(with_idle, total_ps, op_ps)) FROM xprof_fact_op_totals WHERE run = op.run
+    ), 0.0) AS device_share_per_ps,
+    iif(side = 'Host', 1 / (
+      SELECT total(iif(with_idle, total_ps, op_ps)) FROM xprof_fact_host_op_totals WHERE run = op.run
+    ), 0.0) AS host_share_per_ps,
+    iif(device.platform = 'GPU', coalesce((
+      SELECT total(uses_tensor_cores * total_ns) / sum(total_ns) FROM xprof_fact_kernels
+      WHERE run = op.run AND op_name = op.operation AND side = 'Device'
+    ), 0.0), NULL) AS matrix_share,
     -- How long each resource would need at its peak rate. All bytes count as HBM traffic here.
     coalesce(flops / device.peak_gflops, 0) AS compute_ns,
     coalesce(bytes / device.peak_hbm_gbps, 0) AS hbm_ns,
     coalesce(bytes / device.peak_shared_gbps, 0) AS shared_ns
   FROM ranked AS op
   CROSS JOIN xprof__hardware AS device ON device.run = op.run
-  LEFT JOIN xprof__device_time AS whole ON whole.run = op.run
-  LEFT JOIN host_totals AS host ON host.run = op.run
-  LEFT JOIN matrix_use ON matrix_use.run = op.run AND matrix_use.op_name = op.operation
 )
 SELECT
   run,

@@ -80,35 +80,24 @@ FROM xprof__hardware;
 -- The rows for the whole profile: each block's 'Program' row, then its ops by self time.
 CREATE TEMP VIEW xprof__roofline_totals AS
 WITH blocks(with_feeds) AS (VALUES (1), (0)),
-program_parts AS (
-  SELECT
-    run, with_feeds, total_ps AS time_ps, 0 AS flops, 0 AS model_flops, 0 AS bytes,
-    0 AS has_breakdown, 0 AS hbm_bytes, 0 AS cmem_read_bytes, 0 AS cmem_write_bytes,
-    0 AS vmem_read_bytes, 0 AS vmem_write_bytes
-  FROM xprof_fact_op_totals CROSS JOIN blocks
-  UNION ALL
-  SELECT
-    run, with_feeds, 0, total(flops), total(model_flops), total(bytes),
-    sum(has_breakdown), total(hbm_bytes), total(cmem_read_bytes), total(cmem_write_bytes),
-    total(vmem_read_bytes), total(vmem_write_bytes)
-  FROM xprof_fact_op_records CROSS JOIN blocks
-  WHERE parent_name IS NULL AND NOT is_container AND is_feed <= with_feeds
-  GROUP BY with_feeds, run
-  UNION ALL
-  SELECT run, 0, -time_ps, 0, 0, 0, 0, 0, 0, 0, 0, 0
-  FROM xprof_fact_op_records
-  WHERE parent_name IS NULL AND is_feed
-),
 records AS (
   SELECT
-    run, with_feeds, 0 AS is_op, 'Program' AS category, 'Program' AS name, '0' AS program_id,
-    NULL AS host, NULL AS record, 1 AS occurrences, sum(time_ps) AS time_ps, 0 AS self_ps,
-    0 AS dma_stall_ps, total(flops) AS flops, total(model_flops) AS model_flops,
+    host.run, with_feeds, 0 AS is_op, 'Program' AS category, 'Program' AS name, '0' AS program_id,
+    NULL AS host, NULL AS record, 1 AS occurrences,
+    (SELECT total(total_ps) FROM xprof_fact_op_totals WHERE run = host.run) - (
+      SELECT total(time_ps) FROM xprof_fact_op_records
+      WHERE run = host.run AND NOT with_feeds AND is_feed AND parent_name IS NULL
+    ) AS time_ps,
+    0 AS self_ps, 0 AS dma_stall_ps, total(flops) AS flops, total(model_flops) AS model_flops,
     total(bytes) AS bytes, iif(sum(has_breakdown), total(hbm_bytes), total(bytes)) AS hbm_bytes,
     total(cmem_read_bytes) AS cmem_read_bytes, total(cmem_write_bytes) AS cmem_write_bytes,
     total(vmem_read_bytes) AS vmem_read_bytes, total(vmem_write_bytes) AS vmem_write_bytes
-  FROM program_parts
-  GROUP BY run, with_feeds
+  FROM xprof_fact_op_totals AS host
+  CROSS JOIN blocks
+  LEFT JOIN xprof_fact_op_records AS op
+    ON op.run = host.run AND op.host = host.host
+      AND parent_name IS NULL AND NOT is_container AND is_feed <= with_feeds
+  GROUP BY with_feeds, host.run
   UNION ALL
   SELECT
     run, with_feeds, 1, category, name, program_id,
@@ -150,25 +139,31 @@ parts AS (
   UNION ALL
   SELECT run, NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 FROM xprof_fact_op_totals
 ),
+-- A window, since `WHERE run = ?` would not pass through a GROUP BY here.
 sums AS (
   SELECT
     run,
     with_feeds,
     iif(per_step, step, NULL) AS number,
-    count(DISTINCT step) AS steps,
-    total(total_ps) - total(time_ps * (is_feed > with_feeds)) AS time_ps,
-    total(flops * (is_feed <= with_feeds)) AS flops,
-    total(model_flops * (is_feed <= with_feeds)) AS model_flops,
-    total(bytes * (is_feed <= with_feeds)) AS bytes,
-    total(has_breakdown * (is_feed <= with_feeds)) AS has_breakdown,
-    total(hbm_bytes * (is_feed <= with_feeds)) AS hbm_bytes,
-    total(cmem_read_bytes * (is_feed <= with_feeds)) AS cmem_read_bytes,
-    total(cmem_write_bytes * (is_feed <= with_feeds)) AS cmem_write_bytes,
-    total(vmem_read_bytes * (is_feed <= with_feeds)) AS vmem_read_bytes,
-    total(vmem_write_bytes * (is_feed <= with_feeds)) AS vmem_write_bytes
+    -- One host has one such row per step. Several have more, but number their steps without gaps.
+    min(
+      count(step) FILTER (WHERE is_feed IS NOT 1) OVER same_row,
+      max(step) OVER same_row - min(step) OVER same_row + 1
+    ) AS steps,
+    total(total_ps - time_ps * (is_feed > with_feeds)) OVER same_row AS time_ps,
+    total(flops * (is_feed <= with_feeds)) OVER same_row AS flops,
+    total(model_flops * (is_feed <= with_feeds)) OVER same_row AS model_flops,
+    total(bytes * (is_feed <= with_feeds)) OVER same_row AS bytes,
+    total(has_breakdown * (is_feed <= with_feeds)) OVER same_row AS has_breakdown,
+    total(hbm_bytes * (is_feed <= with_feeds)) OVER same_row AS hbm_bytes,
+    total(cmem_read_bytes * (is_feed <= with_feeds)) OVER same_row AS cmem_read_bytes,
+    total(cmem_write_bytes * (is_feed <= with_feeds)) OVER same_row AS cmem_write_bytes,
+    total(vmem_read_bytes * (is_feed <= with_feeds)) OVER same_row AS vmem_read_bytes,
+    total(vmem_write_bytes * (is_feed <= with_feeds)) OVER same_row AS vmem_write_bytes,
+    row_number() OVER same_row = 1 AS is_kept
   FROM parts CROSS JOIN readings
   WHERE step IS NOT NULL OR NOT per_step
-  GROUP BY run, -with_feeds, number
+  WINDOW same_row AS (PARTITION BY run, -with_feeds, iif(per_step, step, NULL))
 )
 SELECT
   run, with_feeds, 0 AS is_op, 'Program' AS category, 'Program' AS name, '0' AS program_id,
@@ -178,7 +173,7 @@ SELECT
   coalesce(CAST(number AS TEXT), 'Average') AS step, steps, 0 AS rank, 0 AS cumulative_ps,
   time_ps AS whole_ps
 FROM sums
-WHERE EXISTS (SELECT 1 FROM xprof_fact_op_totals AS totals WHERE totals.run = sums.run);
+WHERE is_kept AND EXISTS (SELECT 1 FROM xprof_fact_op_totals WHERE run = sums.run);
 
 -- XProf's Roofline Model: a 'Program' row for each run and one row per op, then 'Program' rows for
 -- the average step and each step.
