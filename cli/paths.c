@@ -2,12 +2,6 @@
 
 #include "base/os_file.h"
 
-bool path_exists(const char *path) {
-  FileInfo info;
-  Error absent;
-  return path_info(path, &info, &absent);
-}
-
 bool is_same_file(const char *a, const char *b) {
   FileInfo first;
   FileInfo second;
