@@ -59,6 +59,9 @@ bool file_open_temporary(File *file, Error *err);
 
 void file_close(File file);
 
+// How many files the process may have open.
+uint64_t file_handle_limit(void);
+
 bool file_info(File file, FileInfo *info, Error *err);
 
 // Reads `*size` bytes, or up to the end, and says how many. Thread-safe.

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -149,6 +150,11 @@ bool file_open_temporary(File *file, Error *err) {
 }
 
 void file_close(File file) { (void)close((int)file.handle); }
+
+uint64_t file_handle_limit(void) {
+  struct rlimit limit;
+  return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
+}
 
 bool file_info(File file, FileInfo *info, Error *err) {
   struct stat status;

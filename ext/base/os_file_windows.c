@@ -196,6 +196,8 @@ bool file_open_temporary(File *file, Error *err) {
 
 void file_close(File file) { CloseHandle(handle_of(file)); }
 
+uint64_t file_handle_limit(void) { return UINT64_MAX; }
+
 static DWORD one_transfer(size_t size) {
   return size < MAX_TRANSFER_BYTES ? (DWORD)size : MAX_TRANSFER_BYTES;
 }

@@ -7,8 +7,8 @@ enum { MAX_GIB = 16, MAX_RATIO = 1000 };
 // Output below this is harmless, whatever its ratio.
 static const uint64_t small_output = 1 << 20;
 
-// Past this, the input is judged on what it has given so far, so that a bomb is refused early.
-static const uint64_t large_output = 32 << 20;
+// After each stretch of this much output, the input is judged on what it has given so far.
+static const uint64_t stage_bytes = 32 << 20;
 
 static bool refuse(const Expansion *expansion, int limit, const char *unit, Error *err) {
   error_set(err, ERROR_TOO_LARGE, "%s: it expands past the limit of %d%s",
@@ -30,6 +30,24 @@ bool expansion_has_room(const Expansion *expansion, uint64_t extra, Error *err) 
   return true;
 }
 
+// gzip does not tell its size, and a bomb of 10 MB passes the limit only after 10 GB. So it is
+// refused once its rest would pass the limit at the rate of the last stage. Deflate manages little
+// more than the limit, so that takes a file that is almost all one repeat.
+static bool is_heading_past_ratio(Expansion *expansion) {
+  const Feed *input = expansion->input;
+  const uint64_t used = input->position - expansion->stage_start;
+  expansion->stage_start = input->position;
+  const uint64_t rest = (input->end - input->position) * (stage_bytes / (used + 1));
+  return passes_ratio(source_size(expansion->output) + rest, expansion->packed_size);
+}
+
+static bool check_stage(Expansion *expansion, Error *err) {
+  if (expansion->is_gzip && is_heading_past_ratio(expansion)) {
+    return refuse(expansion, MAX_RATIO, "-fold", err);
+  }
+  return check_not_foreign(buffer_text(&expansion->head), source_label(expansion->output), err);
+}
+
 bool expansion_write(void *expansion, Text bytes, Error *err) {
   Expansion *self = expansion;
   if (!expansion_has_room(self, bytes.size, err)) return false;
@@ -37,14 +55,7 @@ bool expansion_write(void *expansion, Text bytes, Error *err) {
   if (self->head.failed) return fail_no_memory(err);
 
   const uint64_t size = source_size(self->output);
-  if (size + bytes.size > large_output) {
-    if (self->input && passes_ratio(size, self->input->position)) {
-      return refuse(self, MAX_RATIO, "-fold", err);
-    }
-    if (size <= large_output &&
-        !check_not_foreign(buffer_text(&self->head), source_label(self->output), err)) {
-      return false;
-    }
-  }
+  if (size / stage_bytes != (size + bytes.size) / stage_bytes && !check_stage(self, err))
+    return false;
   return source_append(self->output, bytes, err);
 }

@@ -8,6 +8,8 @@ typedef struct Expansion {
   Source *output;
   const Feed *input;     // NULL for a pipe.
   uint64_t packed_size;  // Of the outermost container, or 0 for a pipe.
+  bool is_gzip;
+  uint64_t stage_start;  // In the input.
   Buffer head;           // The first bytes of the output.
 } Expansion;
 

@@ -2,10 +2,15 @@
 
 #include <stdlib.h>
 
+#include "base/interrupt.h"
 #include "base/lazy.h"
+#include "base/os_thread.h"
 
-// More are open only while more than this many are being read at the same moment.
-enum { MAX_OPEN_FILES = 16 };
+// The pool takes no more than these many handles, and no more than a quarter of the process's.
+enum { MAX_OPEN_FILES = 64, SHARE_OF_HANDLES = 4 };
+
+// When all are being read, a thread waits; but not for ever, for after a fork none may finish.
+enum { WAIT_US = 100, MAX_WAITS = 10000 };
 
 enum { CLOSED = -1 };
 
@@ -13,13 +18,14 @@ struct PooledFile {
   atomic_int readers;  // Or CLOSED. It changes from and to CLOSED only under the pool's lock.
   File file;
   FileInfo info;
-  PooledFile *older;
+  PooledFile *newer;
   char path[];
 };
 
 static struct {
   Lock lock;
-  PooledFile *newest;  // The open files, in the order of their opening.
+  PooledFile *oldest;  // The open files, in the order of their opening.
+  size_t handles;      // Theirs, and those of the files that are being opened.
 } pool;
 
 PooledFile *pooled_file_new(const char *path, const FileInfo *info, Error *err) {
@@ -35,31 +41,46 @@ PooledFile *pooled_file_new(const char *path, const FileInfo *info, Error *err) 
   return file;
 }
 
-// Closes `unwanted`, which may be NULL, and the idle files beyond the pool's size.
-static void close_spare_files(const PooledFile *unwanted) {
-  size_t kept = 0;
-  for (PooledFile **link = &pool.newest; *link;) {
-    PooledFile *file = *link;
-    int idle = 0;
-    if ((file == unwanted || kept >= MAX_OPEN_FILES) &&
-        atomic_compare_exchange_strong(&file->readers, &idle, CLOSED)) {
-      *link = file->older;
-      file_close(file->file);
-    } else {
-      link = &file->older;
-      kept++;
-    }
-  }
+// The caller of these two holds the lock.
+static PooledFile **link_to(const PooledFile *file) {
+  PooledFile **link = &pool.oldest;
+  while (*link != file) link = &(*link)->newer;
+  return link;
+}
+
+static void close_unread(PooledFile *file) {
+  *link_to(file) = file->newer;
+  file_close(file->file);
+  pool.handles--;
 }
 
 void pooled_file_free(PooledFile *file) {
   if (!file) return;
   lock_acquire(&pool.lock);
-  // After a fork, it may count readers that do not exist in this process.
-  if (atomic_load(&file->readers) != CLOSED) atomic_store(&file->readers, 0);
-  close_spare_files(file);
+  if (atomic_load(&file->readers) != CLOSED) close_unread(file);
   lock_release(&pool.lock);
   free(file);
+}
+
+static bool try_to_reserve_handle(bool at_any_cost) {
+  const uint64_t share = file_handle_limit() / SHARE_OF_HANDLES;
+  const size_t most = share < MAX_OPEN_FILES ? share : MAX_OPEN_FILES;
+  lock_acquire(&pool.lock);
+  for (PooledFile *file = pool.oldest; file && pool.handles >= most; file = file->newer) {
+    if (atomic_compare_exchange_strong(&file->readers, &(int){0}, CLOSED)) close_unread(file);
+  }
+  const bool reserved = pool.handles < most || at_any_cost;
+  pool.handles += reserved;
+  lock_release(&pool.lock);
+  return reserved;
+}
+
+static bool reserve_handle(Error *err) {
+  for (int waits = 0; !try_to_reserve_handle(waits == MAX_WAITS); waits++) {
+    if (!interrupt_check(err)) return false;
+    thread_sleep_us(WAIT_US);
+  }
+  return true;
 }
 
 static bool join_readers(PooledFile *file) {
@@ -77,22 +98,23 @@ static bool fail_changed(Error *err, const char *how) {
 }
 
 static bool open_as_reader(PooledFile *file, Error *err) {
+  if (!reserve_handle(err)) return false;
   File opened;
-  if (!file_open(file->path, &opened, err)) {
-    return err->code == ERROR_NOT_FOUND && fail_changed(err, "removed");
-  }
+  const bool ok = file_open(file->path, &opened, err);
   lock_acquire(&pool.lock);
-  if (join_readers(file)) {
-    file_close(opened);  // Another thread was quicker.
+  if (!ok) {
+    pool.handles--;
+  } else if (join_readers(file)) {  // Another thread was quicker.
+    file_close(opened);
+    pool.handles--;
   } else {
     file->file = opened;
-    file->older = pool.newest;
-    pool.newest = file;
+    file->newer = NULL;
+    *link_to(NULL) = file;
     atomic_store(&file->readers, 1);
-    close_spare_files(NULL);
   }
   lock_release(&pool.lock);
-  return true;
+  return ok || (err->code == ERROR_NOT_FOUND && fail_changed(err, "removed"));
 }
 
 bool pooled_file_read(PooledFile *file, uint64_t offset, void *out, size_t size, Error *err) {

@@ -8,7 +8,7 @@ enum { MAX_DEPTH = 64 };
 
 const char *string_in(Arena *arena, Text text) {
   char *string = arena_zeroed(arena, text.size + 1, 1);
-  if (string && text.size) memcpy(string, text.data, text.size);
+  if (string && text.data) memcpy(string, text.data, text.size);
   return string;
 }
 

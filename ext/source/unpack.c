@@ -85,7 +85,8 @@ static bool remove_layer(Unpacked *unpacked, Container container, uint64_t packe
                          Error *err) {
   Feed *feed = feed_new(unpacked->source, err);
   if (!feed) return false;
-  Expansion expansion = {source_for_contents(unpacked->source, err), feed, packed_size};
+  Expansion expansion = {source_for_contents(unpacked->source, err), feed, packed_size,
+                         container == GZIP};
   bool ok = expansion.output;
   if (ok) {
     Error problem;

@@ -30,7 +30,6 @@ typedef struct LostHost {
 struct Run {
   size_t references;
   char *name;
-  bool has_default_name;
   char *path;   // NULL for a BLOB.
   Host *hosts;  // At least one, ascending by name and by id_base.
   size_t host_count;

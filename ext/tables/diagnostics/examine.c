@@ -31,7 +31,6 @@ static void report_salvage(const Profile *profile, const Interest *interest, Rep
 
 static bool run_checks(Profile *profile, const Interest *interest, Report *report, Error *err) {
   static const Check *const lists[] = {file_checks, device_checks, program_checks};
-  if (interest->thorough && !read_everything(profile, err)) return false;
   for (size_t i = 0; i < COUNT_OF(lists); i++) {
     for (const Check *check = lists[i]; check->code; check++) {
       if (is_of_interest(interest, check->code, check->worst) &&
@@ -40,7 +39,8 @@ static bool run_checks(Profile *profile, const Interest *interest, Report *repor
       }
     }
   }
-  return !interest->thorough || check_idle_programs(profile, report, err);
+  return !interest->thorough ||
+         (read_everything(profile, err) && check_idle_programs(profile, report, err));
 }
 
 typedef struct Examination {

@@ -1,3 +1,5 @@
+#include <inttypes.h>
+
 #include "source/names.h"
 #include "tables/adapter/run.h"
 #include "tables/adapter/table.h"
@@ -146,25 +148,32 @@ static bool have_one_path(const Run *a, const Run *b) {
   return a->path && b->path && strcmp(a->path, b->path) == 0;
 }
 
-// The first of NAME, NAME~2, NAME~3... that this path has already, or else that is free.
+// 1 for STEM, N for STEM~N, and 0 for any other name.
+static uint64_t number_of(Text name, Text stem) {
+  if (!text_equal(text_head(name, stem.size), stem)) return 0;
+  const Text rest = text_skip(name, stem.size);
+  uint64_t number = 0;
+  if (rest.size == 0) return 1;
+  return rest.data[0] == '~' && text_to_uint(text_skip(rest, 1), &number) && number < INT64_MAX
+             ? number
+             : 0;
+}
+
+// The name that this path has already, or else its folder's, numbered if that is taken.
 static void add_default_name(const Connection *connection, const Run *run, Buffer *name) {
-  Buffer stem = {0};
-  buffer_add_utf8(&stem, text_from(run->name));
+  buffer_add_utf8(name, text_from(run->name));
+  uint64_t highest = 0;
   for (size_t i = 0; i < connection->runs.count; i++) {
     const Run *other = connection->runs.items[i];
-    if (other->has_default_name && have_one_path(run, other)) {
-      buffer_add_string(name, other->name);
-      break;
+    const uint64_t number = number_of(text_from(other->name), buffer_text(name));
+    if (number && have_one_path(run, other)) {
+      buffer_add_string(name, other->name + name->size);
+      return;
     }
+    if (number > highest) highest = number;
   }
-  for (size_t number = 1; !name->size && !name->failed; number++) {
-    buffer_add(name, buffer_text(&stem));
-    if (number > 1) buffer_printf(name, "~%zu", number);
-    const Run *holder = connection_find_run(connection, buffer_text(name));
-    if (holder && !have_one_path(run, holder) && !name->failed) buffer_clear(name);
-  }
-  name->failed |= stem.failed;
-  buffer_free(&stem);
+  if (connection_find_run(connection, buffer_text(name)))
+    buffer_printf(name, "~%" PRIu64, highest + 1);
 }
 
 static bool name_run(const Connection *connection, Run *run, const char *given, Error *err) {
@@ -176,7 +185,6 @@ static bool name_run(const Connection *connection, Run *run, const char *given, 
   }
   free(run->name);
   run->name = name.data;
-  run->has_default_name = !given;
   return !name.failed || fail_no_memory(err);
 }
 

@@ -119,7 +119,7 @@ static bool list_entries(Pass *pass, Extent piece, Error *err) {
     if (!window_read(input, field.payload, &bytes, err)) return false;
     const struct MapEntry entry = {last_field(bytes, ENTRY_KEY).value, field.payload};
     const uint32_t earlier = int_map_get(pass->own_ids, entry.id);
-    if (earlier != NO_INDEX) {
+    if (earlier < pass->entries.count) {
       pass->entries.items[earlier] = entry;
     } else if (!int_map_put(pass->own_ids, entry.id, (uint32_t)pass->entries.count) ||
                !array_push(&pass->entries, entry)) {
@@ -129,22 +129,31 @@ static bool list_entries(Pass *pass, Extent piece, Error *err) {
   return true;
 }
 
-// XProf goes by the name alone, and so confuses TPU ops of different programs that read alike.
-static void add_program_to_key(const Pass *pass, Text type, Buffer *key) {
+static Text stat_name_in(const Pass *pass, Text stat) {
   const Dictionary *names = &pass->numbering->stats;
+  const uint32_t entry = int_map_get(&pass->ids->stats, last_field(stat, STAT_METADATA_ID).value);
+  return entry == NO_INDEX ? NO_TEXT : names->keys.keys.items[names->entries.items[entry].key];
+}
+
+// XProf goes by the name alone, and so confuses TPU ops that only read alike.
+static void add_identity_to_key(const Pass *pass, Text type, Buffer *key) {
+  struct {
+    uint64_t program;
+    uint64_t symbol;
+  } identity = {0};
   Wire wire = wire_over(type);
   for (WireField field; wire_next(&wire, &field);) {
     if (field.tag != METADATA_STAT) continue;
-    const uint32_t name =
-        int_map_get(&pass->ids->stats, last_field(field.bytes, STAT_METADATA_ID).value);
-    if (name == NO_INDEX ||
-        !text_is(names->keys.keys.items[names->entries.items[name].key], "program_id")) {
-      continue;
-    }
-    const uint64_t program = last_field(field.bytes, STAT_UINT64_VALUE).value |
-                             last_field(field.bytes, STAT_INT64_VALUE).value;
-    buffer_add(key, KEY_OF(program));
+    const Text name = stat_name_in(pass, field.bytes);
+    const uint64_t value = last_field(field.bytes, STAT_UINT64_VALUE).value |
+                           last_field(field.bytes, STAT_INT64_VALUE).value;
+    if (text_is(name, "program_id")) identity.program = value;
+    if (text_is(name, "symbol_id")) identity.symbol = value;
   }
+  const Text display_name = last_field(type, METADATA_DISPLAY_NAME).bytes;
+  if (!identity.program && !identity.symbol && !display_name.size) return;
+  buffer_add(key, KEY_OF(identity));
+  buffer_add(key, display_name);
 }
 
 static uint32_t match_entry(Pass *pass, uint64_t id, Text metadata, size_t known) {
@@ -153,7 +162,7 @@ static uint32_t match_entry(Pass *pass, uint64_t id, Text metadata, size_t known
   Buffer *text = &pass->numbering->key;
   buffer_clear(text);
   buffer_add(text, name);
-  if (pass->tag == PLANE_EVENT_METADATA) add_program_to_key(pass, metadata, text);
+  if (pass->tag == PLANE_EVENT_METADATA) add_identity_to_key(pass, metadata, text);
   const uint32_t key = text->failed ? NO_INDEX : interner_add(&dictionary->keys, buffer_text(text));
   if (key == NO_INDEX) return NO_INDEX;
 
