@@ -97,7 +97,9 @@ def test_the_dll_loads_in_the_sqlite_shell(logs, totals):
 def test_the_shell_command_starts_sqlite_with_the_run_open(logs):
     write_run(logs / ODD_NAME, PROFILE)
     shutil.copy(SHELL, logs)
-    output = xprof_sql("shell", "C:\\logs", stdin=b"SELECT run FROM xprof_runs;", WINEPATH="C:\\logs")
+    output = xprof_sql(
+        "shell", "C:\\logs", stdin=b"SELECT run FROM xprof_runs;", WINEPATH="C:\\logs"
+    )
     assert output.splitlines() == [ODD_NAME]
 
 
