@@ -1,4 +1,5 @@
 #include "command.h"
+#include "export/file.h"
 #include "formats/escape.h"
 #include "formats/width.h"
 
@@ -61,20 +62,36 @@ static void add_count(Buffer *out, int64_t count, const char *noun) {
   buffer_printf(out, " %s%s", noun, count == 1 ? "" : "s");
 }
 
+static bool is_export(const char *path) {
+  ExportSource source;
+  Error reported_by_the_doctor = {0};
+  const bool found = export_source_open(&source, path, &reported_by_the_doctor) && source.db;
+  export_source_close(&source);
+  return found;
+}
+
+// Into a table, because standard input can be read only once.
+static bool examine(Invocation *call, Error *err) {
+  Database *database = &call->database;
+  const char *path = call->arguments.operands.items[0];
+  if (is_export(path)) {
+    return open_operands(call, NEWEST_RUN, err) &&
+           sql_execute(database->db, err,
+                       "CREATE TEMP TABLE examined AS "
+                       "SELECT severity, code, message, advice, host FROM xprof_diagnostics");
+  }
+  return database_open(database, NULL, 0, &(OpenOptions){0}, err) &&
+         sql_execute(database->db, err, "CREATE TABLE examined AS SELECT * FROM xprof_doctor(%Q)",
+                     path);
+}
+
 static bool run(Invocation *call, Error *err) {
   RowStyle style;
-  if (!row_style_read(&style, &call->arguments, &call->out, err) ||
-      !database_open(&call->database, NULL, 0, &(OpenOptions){0}, err)) {
-    return false;
-  }
-  // A copy, because standard input can be read only once.
-  sqlite3 *db = call->database.db;
   int64_t errors = 0;
   int64_t warnings = 0;
-  if (!sql_execute(db, err, "CREATE TABLE examined AS SELECT * FROM xprof_doctor(%Q)",
-                   call->arguments.operands.items[0]) ||
-      !count_severity(db, "error", &errors, err) ||
-      !count_severity(db, "warning", &warnings, err)) {
+  if (!row_style_read(&style, &call->arguments, &call->out, err) || !examine(call, err) ||
+      !count_severity(call->database.db, "error", &errors, err) ||
+      !count_severity(call->database.db, "warning", &warnings, err)) {
     return false;
   }
   if (errors) call->status = EXIT_CHECK_FAILED;
@@ -96,7 +113,7 @@ const Command doctor_command = {
     .summary = "say why a profile fails or a view is empty",
     .description =
         "Reads every byte of a run, and lists what is wrong with it and what to do.\n"
-        "Exits with 1 if it finds an error.",
+        "Exits with 1 if it finds an error. Of an export, it lists what was stored.",
     .examples =
         "xprof-sql doctor logs/\n"
         "xprof-sql doctor host0.xplane.pb --format json",

@@ -131,6 +131,12 @@ def test_doctor_says_once_what_hosts_share_and_keeps_text_inert(cli, tmp_path):
     assert output.endswith("\n0 errors, 10 warnings\n")
 
 
+def test_doctor_lists_what_an_export_has_stored(cli, tmp_path):
+    run = write_run(tmp_path / "run", one_event())
+    cli("export", run, "-o", "run.db")
+    assert cli("doctor", "run.db", "-f", "json").json() == cli("doctor", run, "-f", "json").json()
+
+
 def test_an_empty_view_comes_with_its_diagnostic(cli, tmp_path):
     output = cli("step_stats", write_run(tmp_path / "run", one_event()), "-f", "json")
     assert output.json() == []

@@ -251,3 +251,13 @@ def test_a_query_on_one_code_reads_only_what_that_needs(db, tmp_path):
     ]
     errors = db.column("SELECT code FROM xprof_doctor('run') WHERE severity = 'error'")
     assert errors == ["recorder_error", "corrupt"]
+
+
+def test_xprof_differs_on_a_program_that_it_cannot_cost(db):
+    profile, module = on_gpu("add.1")
+    x = module.entry.parameter("y", "f32[8]")
+    module.entry.add("all-reduce.1", "all-reduce", "f32[8]", x, use_global_device_ids=True)
+    profile.gpu().kernel("k", 0, US, op="add.1", module=module)
+    [row] = found(db, "xprof_differs", profile)
+    assert "0 FLOPs and bytes to whole programs" in row
+    assert "unlike op_stats: jit_step(7)" in row

@@ -4,6 +4,7 @@
 #include "facts/gemm_ops.h"
 #include "hlo/catalog.h"
 #include "hlo/cost.h"
+#include "hlo/xprof_limits.h"
 
 static bool add_if_damaged(Profile *profile, const Program *program, NameList *damaged,
                            Error *err) {
@@ -125,6 +126,31 @@ static bool check_uncosted_gemms(Profile *profile, Report *report, Error *err) {
   return true;
 }
 
+static bool check_uncosted_programs(Profile *profile, const Ops *ops, Report *report, Error *err) {
+  IntMap seen = {0};
+  NameList uncosted = {0};
+  const char *reason = NULL;
+  bool ok = true;
+  for (size_t i = 0; ok && i < ops->count; i++) {
+    const Op *op = &ops->items[i];
+    if (!op->program.known || int_map_get(&seen, op->program.value) != NO_INDEX) continue;
+    const HloModule *module = NULL;
+    ok = int_map_put(&seen, op->program.value, 0)
+             ? hlo_module_of(profile, op->program, &module, err)
+             : fail_no_memory(err);
+    if (!ok || !module || !hlo_why_uncosted(module)) continue;
+    if (!reason) reason = hlo_why_uncosted(module);
+    name_list_add(&uncosted, "%.*s(%" PRIu64 ")", TEXT_ARGS(op->module), op->program.value);
+  }
+  int_map_free(&seen);
+  if (reason) {
+    report_add(report, SEVERITY_INFO, "xprof_differs", "op_stats has their FLOPs and bytes",
+               "XProf's tools give 0 FLOPs and bytes to whole programs (%s), unlike op_stats: %s",
+               reason, name_list_text(&uncosted));
+  }
+  return ok;
+}
+
 static bool check_xprof_quirks(Profile *profile, Report *report, Error *err) {
   if (!profile_has_plane(profile, PLANE_GPU)) return true;
   const Activity *activity = activity_of(profile, err);
@@ -155,7 +181,8 @@ static bool check_xprof_quirks(Profile *profile, Report *report, Error *err) {
                "XProf's op tables lack the ops of up to %d%% of the device time, unlike op_stats",
                percent_of(dropped_ps, all_ps));
   }
-  return check_uncosted_gemms(profile, report, err);
+  return check_uncosted_programs(profile, &activity->ops, report, err) &&
+         check_uncosted_gemms(profile, report, err);
 }
 
 const Check program_checks[] = {
