@@ -13,7 +13,7 @@ SELECT
       'stackReservedBytes', CAST(stack_reserved_bytes AS TEXT),
       'heapAllocatedBytes', CAST(heap_allocated_bytes AS TEXT),
       'freeMemoryBytes', CAST(free_memory_bytes AS TEXT),
-      'fragmentation', min(max(fragmentation, -1e308), 1e308),
+      'fragmentation', fragmentation,
       'peakBytesInUse', CAST(peak_bytes_in_use AS TEXT)
     ),
     'activityMetadata', json_object(
@@ -53,7 +53,7 @@ SELECT
       'stackReservedBytes', CAST(stack_reserved_bytes AS TEXT),
       'heapAllocatedBytes', CAST(heap_allocated_bytes AS TEXT),
       'freeMemoryBytes', CAST(free_memory_bytes AS TEXT),
-      'fragmentation', min(max(fragmentation, -1e308), 1e308),
+      'fragmentation', fragmentation,
       'peakBytesInUse', CAST(peak_bytes_in_use AS TEXT)
     ),
     'peakStatsTimePs', CAST(peak_stats_time_ps AS TEXT),

@@ -151,6 +151,15 @@ def test_an_unrecorded_release_leaks_nothing(db):
     assert db.rows("SELECT holder, bytes FROM memory_holders") == [("second", 300)]
 
 
+def test_an_infinite_stat_leaves_the_json_valid(db):
+    profile = Profile()
+    profile.host(matrix_unit_utilization_percent=float("inf"))
+    Allocator(profile).allocate(1, 7, 100, fragmentation=float("inf"))
+    db.open(profile)
+    assert db.value("SELECT json_valid(json) FROM memory_profile_json") == 1
+    assert db.value("SELECT json_valid(json) FROM overview_page_json") == 1
+
+
 def test_only_the_json_is_sampled(db):
     profile = Profile()
     gpu = Allocator(profile)

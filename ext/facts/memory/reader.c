@@ -131,6 +131,7 @@ static Text data_type_name(const Stat *stat, Buffer *scratch) {
 static bool visit_event(Reader *reader, const Scan *scan, Text caller, Error *err) {
   Stat stats[STAT_COUNT];
   stat_pick(&reader->picker, scan->event.stats, stats);
+  const double fragmentation = stat_real(&stats[FRAGMENTATION]);
   const MemoryEvent event = {
       .allocator = allocator_name(stats, &reader->allocator),
       .line = scan->line,
@@ -146,7 +147,7 @@ static bool visit_event(Reader *reader, const Scan *scan, Text caller, Error *er
                 .heap_bytes = stat_integer(&stats[BYTES_ALLOCATED]),
                 .free_bytes = stat_integer(&stats[BYTES_AVAILABLE]),
                 .lifetime_peak_bytes = stat_integer(&stats[PEAK_BYTES_IN_USE]),
-                .fragmentation = stat_real(&stats[FRAGMENTATION])},
+                .fragmentation = isfinite(fragmentation) ? fragmentation : 0},
       .owner = {.op = stat_text(&stats[TF_OP]),
                 .region = stat_text(&stats[REGION_TYPE]),
                 .data_type = data_type_name(&stats[DATA_TYPE], &reader->data_type),

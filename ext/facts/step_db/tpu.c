@@ -84,6 +84,20 @@ static void blame_idle_on_input(CoreStep *parts, size_t count, int64_t input_ps)
   }
 }
 
+// A SparseCore that ran, but marks no steps, stays: it takes those of the TensorCores.
+static void drop_unused_cores(Pod *pod) {
+  size_t kept = 0;
+  for (size_t i = 0; i < pod->cores.count; i++) {
+    Core *core = &pod->cores.items[i];
+    if (core->work.step_count || core->work.busy.certain.list.count) {
+      pod->cores.items[kept++] = *core;
+    } else {
+      core_work_free(&core->work);
+    }
+  }
+  pod->cores.count = kept;
+}
+
 // False if a core that has steps lacks this one.
 static bool find_longest_marker(const Pod *pod, int64_t group, Marker *longest) {
   for (const Core *core = pod->cores.items; core < pod->cores.items + pod->cores.count; core++) {
@@ -99,8 +113,6 @@ static bool add_cores(const Pod *pod, Step *step, StepDb *db) {
   const size_t first = db->cores.count;
   for (const Core *core = pod->cores.items; core < pod->cores.items + pod->cores.count; core++) {
     const GroupWork *work = core_work_step(&core->work, core->plane, step->group);
-    // A SparseCore that ran, but marks no steps, takes those of the TensorCores.
-    if (!work && !core->work.busy.certain.list.count) continue;
     if (!array_push(&db->cores, core_step(core, work, step))) return false;
     step->tensor_cores += core->plane->kind == PLANE_TPU;
   }
@@ -155,6 +167,7 @@ static bool build(Pod *pod, Profile *profile, StepDb *db, Error *err) {
   }
   if (!has_markers) return true;
   if (!parallel_for(pod->cores.count, read_core, pod, err)) return false;
+  drop_unused_cores(pod);
 
   const Core *with_steps = NULL;
   for (const Core *core = pod->cores.items; core < pod->cores.items + pod->cores.count; core++) {

@@ -9,7 +9,7 @@ typedef struct Environment {
 
 static double percent_of(const Plane *plane, const char *name) {
   const Stat stat = plane_stat(plane, name);
-  return stat.kind == STAT_ABSENT ? NO_REAL : stat_real(&stat);
+  return stat.kind && isfinite(stat_real(&stat)) ? stat_real(&stat) : NO_REAL;
 }
 
 static bool build(Profile *profile, void *fact, Error *err) {
