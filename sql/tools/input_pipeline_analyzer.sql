@@ -1,7 +1,14 @@
--- The mean step time, each step taken on its slowest host: one row per run with steps.
+-- Each step's duration on its slowest host.
+CREATE TEMP VIEW xprof__slowest_steps AS
+SELECT run, max(duration_ps) / 1e9 AS slowest_ms
+FROM xprof__shared_steps
+WHERE trimmed = 1
+GROUP BY run, step;
+
+-- The mean of those: one row per run with steps.
 CREATE TEMP VIEW xprof__step_times AS
 SELECT run, count(*) AS steps, avg(slowest_ms) AS step_ms
-FROM (SELECT run, max(duration_us) / 1e3 AS slowest_ms FROM xprof_aligned_steps GROUP BY run, step)
+FROM xprof__slowest_steps
 GROUP BY run;
 
 -- XProf's figures for each TPU step, in ms. Most come from the core that looks worst for them, so
@@ -23,7 +30,7 @@ WITH cores AS (
     compute_ps + all_reduce_ps + send_recv_ps + v0_transform_ps + v0_outfeed_ps
       + min(v0_infeed_ps, v0_outfeed_ps) AS active_ps,
     100.0 * infeed_ps / duration_ps AS infeed_percent
-  FROM xprof_aligned_steps
+  FROM (SELECT run, step, host, group_id FROM xprof__shared_steps WHERE trimmed = 1)
   CROSS JOIN xprof_fact_step_db_cores USING (run, host, group_id)
 ),
 steps AS (
@@ -186,7 +193,7 @@ tpu_metrics(metric) AS (
     ('sc_outfeed_ms'), ('sc_idle_ms')
 ),
 samples(run, metric, value) AS (
-  SELECT run, 'steptime_ms', max(duration_us) / 1e3 FROM xprof_aligned_steps GROUP BY run, step
+  SELECT run, 'steptime_ms', slowest_ms FROM xprof__slowest_steps
   UNION ALL
   SELECT
     run,

@@ -155,8 +155,8 @@ FROM cells
 GROUP BY run;
 
 -- The step table, which both overview_page and input_pipeline_analyzer show: one row per run.
--- `means` holds the properties that overview_page repeats.
-CREATE TEMP VIEW xprof__step_table_json(run, means, json) AS
+-- The other columns are what overview_page repeats elsewhere.
+CREATE TEMP VIEW xprof__step_table_json AS
 WITH tpu_columns(json) AS (
   VALUES ('[
     {"id": "stepnum", "label": "stepnum", "type": "string"},
@@ -200,7 +200,7 @@ numbers AS (
   GROUP BY run
 )
 SELECT
-  run,
+  verdicts.*,
   numbers.means,
   json_object(
     'cols', json(CASE
@@ -237,10 +237,10 @@ SELECT
       ) END
     )),
     'rows', json(coalesce(step_rows.json, '[]'))
-  )
+  ) AS json
 FROM xprof__step_layouts
 JOIN numbers USING (run)
-JOIN xprof_input_pipeline_analyzer_verdicts USING (run)
+JOIN xprof_input_pipeline_analyzer_verdicts AS verdicts USING (run)
 LEFT JOIN xprof__step_rows_json AS step_rows USING (run)
 CROSS JOIN tpu_columns
 CROSS JOIN generic_columns;

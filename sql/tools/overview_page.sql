@@ -61,6 +61,77 @@ FROM ranked AS op
 CROSS JOIN xprof__hardware AS hardware ON hardware.run = op.run
 CROSS JOIN xprof__device_time AS whole ON whole.run = op.run;
 
+-- The figures of overview_page_summary that need no step table: one row per run.
+CREATE TEMP VIEW xprof__overview_figures AS
+WITH hosts AS (
+  SELECT
+    run,
+    count(DISTINCT hostname) AS names,
+    max(host) AS last_host,
+    avg(mxu_percent) AS mxu_percent,
+    avg(hbm_percent) AS hbm_percent
+  FROM xprof_fact_environment
+  GROUP BY run
+),
+ops AS (
+  SELECT
+    run,
+    100 * total(occurrences) FILTER (WHERE side = 'Host') / total(occurrences) AS host_percent,
+    100 * total(self_ps) FILTER (WHERE side = 'Host' AND is_eager)
+      / total(self_ps) FILTER (WHERE side = 'Host' AND NOT is_idle) AS host_eager_percent,
+    100 * total(self_ps) FILTER (WHERE side = 'Device' AND is_eager)
+      / total(self_ps) FILTER (WHERE side = 'Device' AND NOT is_idle) AS device_eager_percent,
+    100 * total(self_ps) FILTER (WHERE side = 'Host' AND is_idle)
+      / total(self_ps) FILTER (WHERE side = 'Host') AS host_idle_percent,
+    100 * total(self_ps) FILTER (WHERE side = 'Device' AND is_idle)
+      / total(self_ps) FILTER (WHERE side = 'Device') AS device_idle_percent
+  FROM xprof__framework_ops
+  GROUP BY run
+),
+chips AS (
+  SELECT
+    run,
+    100 * total(busy_ps) / total(window_ps) AS busy_percent,
+    100 * total(certainly_busy_ps) / total(window_ps) AS certainly_busy_percent,
+    total(window_ps - certainly_busy_ps) AS idle_ps
+  FROM xprof_fact_duty_cycles
+  GROUP BY run
+),
+precision AS (
+  SELECT run, 100 * total(all_16bit_ps) / total(all_16bit_ps + all_32bit_ps) AS half_percent
+  FROM xprof_fact_step_db
+  GROUP BY run
+)
+SELECT
+  run,
+  platform,
+  device_type,
+  devices AS device_core_count,
+  hosts.names AS host_count,
+  hardware.hosts AS task_count,
+  EXISTS (
+    SELECT 1 FROM xprof_fact_training AS training
+    WHERE (training.run, training.host) = (hosts.run, last_host) AND program_id IS NOT NULL
+  ) AS is_training,
+  iif(platform = 'TPU', device_idle_percent, NULL) AS device_idle_time_percent,
+  iif(platform = 'TPU', host_idle_percent, NULL) AS host_idle_time_percent,
+  busy_percent AS device_duty_cycle_percent,
+  certainly_busy_percent AS device_duty_cycle_high_confidence_percent,
+  chips.idle_ps AS idle_time_high_confidence_ps,
+  mxu_percent AS mxu_utilization_percent,
+  hbm_percent AS hbm_utilization_percent,
+  half_percent AS device_compute_16bit_percent,
+  100 - half_percent AS device_compute_32bit_percent,
+  host_percent AS host_tf_op_percent,
+  100 - host_percent AS device_tf_op_percent,
+  host_eager_percent AS host_op_time_eager_percent,
+  device_eager_percent AS device_op_time_eager_percent
+FROM xprof__hardware AS hardware
+JOIN hosts USING (run)
+LEFT JOIN ops USING (run)
+LEFT JOIN chips USING (run)
+LEFT JOIN precision USING (run);
+
 -- The Performance Summary and Run Environment of XProf's Overview: one row per run.
 --
 -- Shares are from 0 to 100. What was not measured is NULL here, where XProf shows 0.
@@ -113,78 +184,15 @@ CREATE TEMP VIEW xprof_overview_page_summary(
   -- The same for device ops.
   device_op_time_eager_percent
 ) AS
-WITH hosts AS (
-  SELECT
-    run,
-    count(DISTINCT hostname) AS names,
-    max(host) AS last_host,
-    avg(mxu_percent) AS mxu_percent,
-    avg(hbm_percent) AS hbm_percent
-  FROM xprof_fact_environment
-  GROUP BY run
-),
-ops AS (
-  SELECT
-    run,
-    100 * total(occurrences) FILTER (WHERE side = 'Host') / total(occurrences) AS host_percent,
-    100 * total(self_ps) FILTER (WHERE side = 'Host' AND is_eager)
-      / total(self_ps) FILTER (WHERE side = 'Host' AND NOT is_idle) AS host_eager_percent,
-    100 * total(self_ps) FILTER (WHERE side = 'Device' AND is_eager)
-      / total(self_ps) FILTER (WHERE side = 'Device' AND NOT is_idle) AS device_eager_percent,
-    100 * total(self_ps) FILTER (WHERE side = 'Host' AND is_idle)
-      / total(self_ps) FILTER (WHERE side = 'Host') AS host_idle_percent,
-    100 * total(self_ps) FILTER (WHERE side = 'Device' AND is_idle)
-      / total(self_ps) FILTER (WHERE side = 'Device') AS device_idle_percent
-  FROM xprof__framework_ops
-  GROUP BY run
-),
-chips AS (
-  SELECT
-    run,
-    100 * total(busy_ps) / total(window_ps) AS busy_percent,
-    100 * total(certainly_busy_ps) / total(window_ps) AS certainly_busy_percent,
-    total(window_ps - certainly_busy_ps) AS idle_ps
-  FROM xprof_fact_duty_cycles
-  GROUP BY run
-),
-precision AS (
-  SELECT run, 100 * total(all_16bit_ps) / total(all_16bit_ps + all_32bit_ps) AS half_percent
-  FROM xprof_fact_step_db
-  GROUP BY run
-)
 SELECT
-  hardware.run,
-  device_type,
-  devices,
-  hosts.names,
-  hardware.hosts,
-  EXISTS (
-    SELECT 1 FROM xprof_fact_training AS training
-    WHERE (training.run, training.host) = (hosts.run, last_host) AND program_id IS NOT NULL
-  ),
-  coalesce(steps, 0),
-  step_ms,
-  bottleneck,
-  iif(platform = 'TPU', device_idle_percent, NULL),
-  iif(platform = 'TPU', host_idle_percent, NULL),
-  busy_percent,
-  certainly_busy_percent,
-  chips.idle_ps,
-  mxu_percent,
-  hbm_percent,
-  half_percent,
-  100 - half_percent,
-  host_percent,
-  100 - host_percent,
-  host_eager_percent,
-  device_eager_percent
-FROM xprof__hardware AS hardware
-JOIN hosts USING (run)
+  run, device_type, device_core_count, host_count, task_count, is_training, coalesce(steps, 0),
+  step_ms, bottleneck, device_idle_time_percent, host_idle_time_percent, device_duty_cycle_percent,
+  device_duty_cycle_high_confidence_percent, idle_time_high_confidence_ps, mxu_utilization_percent,
+  hbm_utilization_percent, device_compute_16bit_percent, device_compute_32bit_percent,
+  host_tf_op_percent, device_tf_op_percent, host_op_time_eager_percent, device_op_time_eager_percent
+FROM xprof__overview_figures
 JOIN xprof_input_pipeline_analyzer_verdicts USING (run)
-LEFT JOIN xprof__step_times USING (run)
-LEFT JOIN ops USING (run)
-LEFT JOIN chips USING (run)
-LEFT JOIN precision USING (run);
+LEFT JOIN xprof__step_times USING (run);
 
 -- Where to look next, in place of the tips on XProf's Overview: the same rows for each run.
 --

@@ -74,8 +74,7 @@ WITH shares AS (
         'memory_bw_utilization_relative_to_hw_limit', 0
       ) END
     ) AS percents
-  FROM xprof_overview_page_summary
-  JOIN (SELECT run, platform FROM xprof__hardware) USING (run)
+  FROM xprof__overview_figures
 )
 SELECT
   run,
@@ -142,13 +141,6 @@ WITH tips AS (
     ))) AS json
   FROM xprof_overview_page_advice
   GROUP BY run
-),
-verdicts AS (
-  SELECT
-    *,
-    -- XProf fails to read a TPU's steps for this table, and leaves its verdicts empty.
-    input_percent IS NOT NULL AND all_other_percent IS NULL AS blank
-  FROM xprof_input_pipeline_analyzer_verdicts
 )
 SELECT
   run,
@@ -223,7 +215,10 @@ SELECT
   )
 FROM xprof__overview_analysis_json AS analysis
 JOIN xprof__overview_summary_json AS summary USING (run)
-JOIN xprof__step_table_json AS steps USING (run)
-JOIN verdicts USING (run)
+JOIN (
+  -- XProf fails to read a TPU's steps for the table of advice, and leaves its verdicts blank.
+  SELECT *, input_percent IS NOT NULL AND all_other_percent IS NULL AS blank
+  FROM xprof__step_table_json
+) AS steps USING (run)
 JOIN tips USING (run)
 LEFT JOIN xprof__overview_diagnostics_json AS diagnostics USING (run);
