@@ -31,29 +31,31 @@ CREATE TEMP VIEW xprof_scope_diff(
   -- 'step'; or 'capture' if either run has no steps, and the times are per device only.
   per
 ) AS
+-- A choice of runs passes these plain joins and this window, but would not pass a GROUP BY.
 WITH prefixes AS (
-  -- Two plain joins, through which a choice of runs reaches the tables.
-  SELECT sides.*, prefix, depth, is_whole, self_ps / 1e6 / divisor AS us
-  FROM xprof__diff_sides AS sides
-  JOIN xprof__scope_prefixes AS base ON base.run = sides.base_run AND is_base
+  SELECT
+    pair.run, base_run, per, prefix, depth, is_whole,
+    self_ps / 1e6 / base_divisor AS base_us, NULL AS run_us
+  FROM xprof__diff_divisors AS pair
+  JOIN xprof__scope_prefixes AS base ON base.run = pair.base_run
   UNION ALL
-  SELECT sides.*, prefix, depth, is_whole, self_ps / 1e6 / divisor
-  FROM xprof__diff_sides AS sides
-  JOIN xprof__scope_prefixes AS new ON new.run = sides.run AND NOT is_base
+  SELECT pair.run, base_run, per, prefix, depth, is_whole, NULL, self_ps / 1e6 / run_divisor
+  FROM xprof__diff_divisors AS pair
+  JOIN xprof__scope_prefixes AS new ON new.run = pair.run
 ),
 scopes AS (
-  SELECT
+  SELECT DISTINCT
     run,
     base_run,
     prefix AS scope,
-    max(depth) AS depth,
+    depth,
     per,
-    total(us) FILTER (WHERE is_base AND is_whole) AS base_us,
-    total(us) FILTER (WHERE NOT is_base AND is_whole) AS run_us,
-    sum(us) FILTER (WHERE is_base) AS base_total_us,
-    sum(us) FILTER (WHERE NOT is_base) AS run_total_us
+    total(base_us * is_whole) OVER inside AS base_us,
+    total(run_us * is_whole) OVER inside AS run_us,
+    sum(base_us) OVER inside AS base_total_us,
+    sum(run_us) OVER inside AS run_total_us
   FROM prefixes
-  GROUP BY run, base_run, prefix
+  WINDOW inside AS (PARTITION BY run, base_run, prefix)
 )
 SELECT
   run,

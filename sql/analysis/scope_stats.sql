@@ -64,20 +64,21 @@ CREATE TEMP VIEW xprof_scope_stats(
   -- The part in which the backward pass computes forward values again.
   recompute_us
 ) AS
+-- DISTINCT and a window stand for GROUP BY, which a choice of runs would not pass.
 WITH scopes AS (
-  SELECT
+  SELECT DISTINCT
     run,
     prefix AS scope,
-    max(depth) AS depth,
-    total(self_ps) FILTER (WHERE is_whole) AS self_ps,
-    total(self_ps) AS total_ps,
-    total(forward_ps) AS forward_ps,
-    total(backward_ps) AS backward_ps,
-    total(recompute_ps) AS recompute_ps,
-    sum(flops) AS flops,
-    total(counted_ps) AS counted_ps
+    depth,
+    total(self_ps * is_whole) OVER inside AS self_ps,
+    total(self_ps) OVER inside AS total_ps,
+    total(forward_ps) OVER inside AS forward_ps,
+    total(backward_ps) OVER inside AS backward_ps,
+    total(recompute_ps) OVER inside AS recompute_ps,
+    sum(flops) OVER inside AS flops,
+    total(counted_ps) OVER inside AS counted_ps
   FROM xprof__scope_prefixes
-  GROUP BY run, prefix
+  WINDOW inside AS (PARTITION BY run, prefix)
 )
 SELECT
   scopes.run,

@@ -32,8 +32,9 @@ CREATE TEMP VIEW xprof_source_diff(
   -- 'step'; or 'capture' if either run has no steps, and the times are per device only.
   per
 ) AS
+-- DISTINCT and windows stand for GROUP BY, which a choice of runs would not pass.
 WITH moves AS (
-  SELECT
+  SELECT DISTINCT
     run,
     base_run,
     per,
@@ -41,12 +42,12 @@ WITH moves AS (
     base_line,
     file,
     line,
-    sum(base_us) AS base_us,
-    sum(run_us) AS run_us,
-    count(run_us) AS survivors,
+    sum(base_us) OVER move AS base_us,
+    sum(run_us) OVER move AS run_us,
+    count(run_us) OVER move AS survivors,
     file IS base_file AND line IS base_line AS stays
   FROM xprof__op_pairs
-  GROUP BY run, base_run, base_file, base_line, file, line
+  WINDOW move AS (PARTITION BY run, base_run, base_file, base_line, file, line)
 ),
 targets AS (
   SELECT
@@ -75,17 +76,17 @@ halves AS (
   WHERE iif(is_base, base_us, run_us) IS NOT NULL
 ),
 lines AS (
-  SELECT
+  SELECT DISTINCT
     run,
     base_run,
     per,
     file,
     line,
-    min(base_line) AS base_line,
-    sum(base_us) AS base_us,
-    sum(run_us) AS run_us
+    min(base_line) OVER same_line AS base_line,
+    sum(base_us) OVER same_line AS base_us,
+    sum(run_us) OVER same_line AS run_us
   FROM halves
-  GROUP BY run, base_run, file, line
+  WINDOW same_line AS (PARTITION BY run, base_run, file, line)
 )
 SELECT
   run,

@@ -2,10 +2,10 @@
 --
 -- They are taken over the steps of all devices, and lie between the two nearest of them.
 CREATE TEMP VIEW xprof__step_quartiles AS
-SELECT
+SELECT DISTINCT
   run,
-  total(duration_us * max(0, 1 - abs(place - 0.25 * last_place))) AS lower_us,
-  total(duration_us * max(0, 1 - abs(place - 0.75 * last_place))) AS upper_us
+  total(duration_us * max(0, 1 - abs(place - 0.25 * last_place))) OVER whole_run AS lower_us,
+  total(duration_us * max(0, 1 - abs(place - 0.75 * last_place))) OVER whole_run AS upper_us
 FROM (
   SELECT
     run,
@@ -14,7 +14,7 @@ FROM (
     count(*) OVER (PARTITION BY run) - 1 AS last_place
   FROM xprof_fact_device_steps
 )
-GROUP BY run;
+WINDOW whole_run AS (PARTITION BY run);
 
 -- Whether a step got slower: one row per pair of runs that both have steps.
 --

@@ -41,10 +41,10 @@ SELECT
     'programId', iif(is_part AND part.flops IS NULL, '0', coalesce(op.program_id, '0')),
     'sourceInfo', json_object(
       'fileName', coalesce(iif(is_part, part.source_file, op.source_file), ''),
-      -- XProf's "no line" is -1 where it read the HLO itself, which is on a GPU.
+      -- XProf's "no line" is -1 on a GPU and 0 on a TPU.
       'lineNumber', coalesce(
         iif(is_part, part.source_line, op.source_line),
-        iif(op.core_type = '' AND op.expression <> '', -1, 0)
+        iif(op.core_type = '', -1, 0)
       ),
       'stackFrame', coalesce(iif(is_part, part.source_stack, op.source_stack), '')
     ),
@@ -62,18 +62,8 @@ LEFT JOIN xprof_fact_op_records AS op
 WHERE (NOT is_part OR part.position IS NOT NULL)
   AND (group_by = 'provenance' OR max(nodes.max_rank, coalesce(part.max_rank, 0)) <= 100);
 
--- XProf's op_profile as JSON: one row per run and grouping.
---
--- Example:
---   SELECT length(json) FROM xprof_op_profile_json WHERE group_by = 'category';
-CREATE TEMP VIEW xprof_op_profile_json(
-  -- The run's name.
-  run,
-  -- 'program', 'category' or 'provenance'.
-  group_by,
-  -- The document: the tree with idle time, and the tree without.
-  json
-) AS
+-- The text of op_profile's JSON, in order: one row per run, grouping, tree and node.
+CREATE TEMP VIEW xprof__op_profile_text AS
 WITH nodes AS (
   SELECT
     shown.*,
@@ -82,6 +72,7 @@ WITH nodes AS (
     with_idle,
     iif(with_idle, total_ps, op_ps) AS tree_ps,
     iif(kind = 'root', iif(with_idle, total_ps, op_ps), time_ps) AS node_ps,
+    device_type, coalesce(normalized_op_ps / op_ps, 0) AS time_scale,
     peak_gflops, peak_hbm_gbps, peak_read_gbps, peak_write_gbps
   FROM xprof__op_profile_shown AS shown
   JOIN xprof__op_profile_totals AS totals ON totals.run = shown.run
@@ -100,7 +91,7 @@ rated AS (
 -- A node is written up to its list of children, and closed once the next is not inside it.
 opened AS (
   SELECT
-    run, group_by, with_idle, sort_key, position, depth,
+    run, group_by, NOT with_idle AS tree, sort_key, position, depth, device_type, time_scale,
     '{"name":' || json_quote(name)
     || ',"metrics":' || json_object(
       'flops', min(used, 1) * share,
@@ -123,36 +114,50 @@ opened AS (
     || coalesce(',"xla":' || xla, '')
     || ',"numChildren":' || tree_children || ',"children":[' AS json
   FROM rated
-),
-closed AS (
-  SELECT
-    run, group_by, with_idle, json, depth,
-    lead(depth) OVER listed AS next_depth,
-    first_value(depth) OVER listed AS top_depth
-  FROM opened
-  WINDOW listed AS (PARTITION BY run, group_by, with_idle ORDER BY sort_key, position)
-),
-trees AS (
-  SELECT
-    run,
-    group_by,
-    '"by' || upper(substr(group_by, 1, 1)) || substr(group_by, 2)
-    || iif(with_idle, '":', 'ExcludeIdle":')
-    || group_concat(
-      json
-      || replace(hex(zeroblob(depth + 1 - coalesce(next_depth, top_depth))), '00', ']}')
-      || iif(next_depth <= depth, ',', ''),
-      ''
-    ) AS json
-  FROM closed
-  GROUP BY run, group_by, with_idle
 )
 SELECT
-  trees.run,
+  run,
   group_by,
-  '{' || group_concat(json) || ',"deviceType":' || json_quote(device_type)
-  || ',"aggDvfsTimeScaleMultiplier":' || coalesce(normalized_op_ps / op_ps, 0) || '}'
-FROM trees
-JOIN xprof__op_profile_totals AS totals ON totals.run = trees.run
-GROUP BY trees.run, group_by
-ORDER BY trees.run, group_by = 'program' DESC, group_by;
+  iif(
+    lag(depth) OVER listed IS NULL,
+    printf(
+      iif(tree, ',"by%s%sExcludeIdle":', '{"by%s%s":'),
+      upper(substr(group_by, 1, 1)), substr(group_by, 2)
+    ),
+    ''
+  )
+  || json
+  || replace(
+    hex(zeroblob(depth + 1 - coalesce(lead(depth) OVER listed, first_value(depth) OVER listed))),
+    '00', ']}'
+  )
+  || CASE
+    WHEN lead(depth) OVER listed <= depth THEN ','
+    WHEN lead(depth) OVER listed IS NULL AND tree
+      THEN ',"deviceType":"' || device_type || '","aggDvfsTimeScaleMultiplier":' || time_scale || '}'
+    ELSE ''
+  END AS piece
+FROM opened
+WINDOW listed AS (PARTITION BY run, group_by, tree ORDER BY sort_key, position);
+
+-- XProf's op_profile as JSON: one row per run and grouping.
+--
+-- Example:
+--   SELECT length(json) FROM xprof_op_profile_json WHERE group_by = 'category';
+CREATE TEMP VIEW xprof_op_profile_json(
+  -- The run's name.
+  run,
+  -- 'program', 'category' or 'provenance'.
+  group_by,
+  -- The document: the tree with idle time, and the tree without.
+  json
+) AS
+-- One SELECT for each, so that only the chosen tree is built.
+SELECT run, 'program', group_concat(piece, '')
+FROM xprof__op_profile_text WHERE group_by = 'program' GROUP BY run
+UNION ALL
+SELECT run, 'category', group_concat(piece, '')
+FROM xprof__op_profile_text WHERE group_by = 'category' GROUP BY run
+UNION ALL
+SELECT run, 'provenance', group_concat(piece, '')
+FROM xprof__op_profile_text WHERE group_by = 'provenance' GROUP BY run;

@@ -156,10 +156,10 @@ def test_step_diff_compares_medians_and_knows_noise(db, new, expected):
 def check_self_diff_is_zero(db, path):
     db.open(path, name="base")
     db.open(path, name="new")
+    total = db.value("SELECT sum(coalesce(per_step_us, self_us)) FROM op_stats WHERE run = 'new'")
     for view in ("op", "scope", "source"):
-        rows = db.value(f"SELECT count(*) FROM {view}_stats WHERE run = 'new'")
-        summary = f"SELECT status, delta_us, count(*) FROM {view}_diff {PAIR} GROUP BY 1, 2"
-        assert db.rows(summary) == [("same", 0, rows)]
+        summary = f"SELECT status, delta_us, sum(run_us) FROM {view}_diff {PAIR} GROUP BY 1, 2"
+        assert db.rows(summary) == [("same", 0, pytest.approx(total))]
 
 
 def test_a_run_diffed_with_itself_is_all_zeros(db, sample):
