@@ -72,6 +72,7 @@ typedef struct ActiveDevice {
   size_t event_count;
   int64_t first_start_ps;  // These two on the device's clock.
   int64_t last_end_ps;
+  bool clocks_differ;  // For some event, by more than rounding.
 
   // For device_walk_*. A TPU's line is read again for each walk; other events are kept.
   DeviceEvents events;

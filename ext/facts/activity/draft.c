@@ -70,7 +70,10 @@ void draft_count(Draft *draft, const DeviceEvent *event) {
   totals->min_event_ps = min_int(totals->min_event_ps, event->duration_ps);
   if (event->in_command_buffer) totals->command_buffer_ps += event->duration_ps;
 
+  enum { ROUNDING_PS = 10000 };
   ActiveDevice *device = &draft->device;
+  const int64_t skew_ps = event->start_ps - event->host_start_ps;
+  device->clocks_differ |= skew_ps > ROUNDING_PS || skew_ps < -ROUNDING_PS;
   const int64_t end_ps = event->start_ps + event->duration_ps;
   const bool first = device->event_count++ == 0;
   if (first || event->start_ps < device->first_start_ps) device->first_start_ps = event->start_ps;
