@@ -6,6 +6,7 @@
 #include "export/schema.h"
 #include "messages.h"
 #include "os.h"
+#include "relation.h"
 
 enum { ROWS_BETWEEN_PROGRESS = 4096 };
 
@@ -27,9 +28,9 @@ typedef struct TableCopy {
   const char *table;
   sqlite3_stmt *rows;
   sqlite3_stmt *insert;
-  Role *roles;      // One for each column.
-  int host_column;  // -1 if there is none, as for the next.
-  int program_column;
+  Role *roles;              // One for each column.
+  int host_column;          // -1 if rows do not belong to hosts.
+  int program_column;       // -1 if they do not belong to the run's programs.
   Interner known_programs;  // Those that an earlier host of the run brought.
 } TableCopy;
 
@@ -37,6 +38,10 @@ static bool prepare_insert(TableCopy *copy, Error *err) {
   const int count = sqlite3_column_count(copy->rows);
   copy->roles = alloc_zeroed((size_t)count, sizeof *copy->roles);
   if (!copy->roles) return fail_no_memory(err);
+  Relation known;
+  const bool lists_programs = table_find(text_from(copy->table), &known) &&
+                              known.table->scope == PER_RUN &&
+                              relation_column(&known, TEXT_OF("program_id")).data;
   Buffer sql = {0};
   sql_add(&sql, "INSERT INTO \"%w\"", copy->table);
   for (int i = 0; i < count; i++) {
@@ -44,8 +49,8 @@ static bool prepare_insert(TableCopy *copy, Error *err) {
     sql_add(&sql, "%s\"%w\"", i ? ", " : "(", column);
     if (!column) continue;
     if (strcmp(column, "run") == 0) copy->roles[i] = RUN_NAME;
-    if (strcmp(column, "host") == 0) copy->host_column = i;
-    if (strcmp(column, "program_id") == 0) copy->program_column = i;
+    if (!lists_programs && strcmp(column, "host") == 0) copy->host_column = i;
+    if (lists_programs && strcmp(column, "program_id") == 0) copy->program_column = i;
     if (export_column_is_id(copy->table, column)) copy->roles[i] = ID;
   }
   for (int i = 0; i < count; i++) buffer_add_string(&sql, i ? ", ?" : ") VALUES (?");
@@ -57,9 +62,9 @@ static bool prepare_insert(TableCopy *copy, Error *err) {
   return copy->insert;
 }
 
-// A table without hosts describes programs, which every host that ran them brings along.
+// A run lists each program once, though every host that ran it brings it along.
 static bool list_known_programs(TableCopy *copy, Error *err) {
-  if (copy->host_column >= 0 || copy->program_column < 0) return true;
+  if (copy->program_column < 0) return true;
   sqlite3_stmt *ids =
       sql_prepare(copy->run->to, err, "SELECT DISTINCT program_id FROM \"%w\" WHERE run = %Q",
                   copy->table, copy->run->name);

@@ -175,6 +175,7 @@ def test_merged_hosts_equal_a_direct_export_and_one_host_equals_its_part(cli, co
         for file in ("merged.db", "direct.db", "filtered.db", "host2")
     )
     assert merged == direct
+    del filtered["xprof_hlo_modules"], part["xprof_hlo_modules"]  # It names the first host.
     assert filtered == part
     twice = cli("export", "host1", "host1", "--merge", "-o", "merged.db", status=2)
     assert "host called 'host1'" in twice.stderr
