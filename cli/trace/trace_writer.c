@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "base/number.h"
 #include "base/parallel.h"
+#include "export/file.h"
 #include "formats/escape.h"
 #include "messages.h"
 
@@ -195,9 +196,9 @@ static bool find_stretches(Writer *writer, Error *err) {
 
 bool write_trace(Database *database, const TraceOptions *options, Output *out, int64_t *count,
                  Error *err) {
-  if (database->is_export) {
-    error_set(err, ERROR_USAGE, "an export holds no trace");
-    error_advise(err, "Give the path of the profile itself.");
+  if (database->is_export && !export_has_table(database->db, "xprof_trace_slices")) {
+    error_set(err, ERROR_USAGE, "this export holds no events");
+    error_advise(err, "Give the profile itself, or export it again with --events.");
     return false;
   }
   Writer writer = {.options = options, .database = database, .out = out, .is_first = true};

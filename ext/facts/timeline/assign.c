@@ -113,6 +113,47 @@ static bool group_cores_in_lockstep(Assignment *work) {
   return true;
 }
 
+// Adds a link from `parent` to the group of each child of `node` that has another.
+static bool link_children(Assignment *work, uint32_t parent, uint32_t node) {
+  const Graph *graph = &work->graph;
+  for (uint32_t i = graph->child_starts[node]; i < graph->child_starts[node + 1]; i++) {
+    const uint32_t child = graph->children[i];
+    const GroupLink link = {parent, work->group_of[child]};
+    if (child < graph->first_hub && link.child != parent && !array_push(&work->groups->links, link)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static int compare_links(const void *left, const void *right) {
+  const GroupLink *a = left;
+  const GroupLink *b = right;
+  return a->parent != b->parent ? COMPARE(a->parent, b->parent) : COMPARE(a->child, b->child);
+}
+
+static bool link_groups(Assignment *work) {
+  const Graph *graph = &work->graph;
+  for (uint32_t node = 0; node < graph->first_hub; node++) {
+    const uint32_t group = work->group_of[node];
+    if (group == NO_INDEX) continue;
+    if (!link_children(work, group, node)) return false;
+    for (uint32_t i = graph->child_starts[node]; i < graph->child_starts[node + 1]; i++) {
+      const uint32_t child = graph->children[i];
+      if (child >= graph->first_hub && !link_children(work, group, child)) return false;
+    }
+  }
+  Groups *groups = work->groups;
+  array_sort(&groups->links, compare_links);
+  size_t count = 0;
+  for (size_t i = 0; i < groups->links.count; i++) {
+    const GroupLink *link = &groups->links.items[i];
+    if (i == 0 || compare_links(link - 1, link) != 0) groups->links.items[count++] = *link;
+  }
+  groups->links.count = count;
+  return true;
+}
+
 static Label label_of(const Assignment *work, const LineGraph *part, Owner owner) {
   Label label = {owner.first, false, NO_GROUP};
   if (owner.node == NO_INDEX) return label;
@@ -143,7 +184,10 @@ static bool assign(Assignment *work, const Roots *roots, bool are_iterations) {
   work->group_of = graph_new_marks(&work->graph);
   bool ok = work->group_of;
   for (Context context = 0; ok && context < CONTEXTS; context++) ok = spread_context(work, context);
-  ok = ok && group_roots(work, roots, are_iterations) && group_cores_in_lockstep(work);
+  ok = ok && group_roots(work, roots, are_iterations) && group_cores_in_lockstep(work) && link_groups(work);
+  for (size_t i = 0; i < work->graph.notables.count; i++) {
+    work->groups->has_user_roots |= work->graph.notables.items[i].level == -1;
+  }
   for (size_t i = 0; ok && i < work->graph.lines.count; i++) {
     ok = label_line(work, &work->graph.lines.items[i]);
   }

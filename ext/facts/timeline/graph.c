@@ -133,6 +133,7 @@ static bool pass_over_links(Graph *graph, Junctions *junctions, LinkPass pass, E
 
 static bool join_links(Graph *graph, Error *err) {
   Junctions junctions = {0};
+  graph->first_hub = graph->node_count;
   const bool ok = pass_over_links(graph, &junctions, count_producer, err) &&
                   pass_over_links(graph, &junctions, count_consumer, err) &&
                   pass_over_links(graph, &junctions, connect, err);

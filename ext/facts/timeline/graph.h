@@ -57,6 +57,7 @@ typedef struct Graph {
   ARRAY(Notable) notables;  // In file order, with the whole graph's node numbers.
   ARRAY(Edge) edges;
   uint32_t node_count;
+  uint32_t first_hub;  // Nodes from here on are no events: in each, the producers of a link meet.
 
   // After graph_index.
   uint32_t *child_starts;

@@ -107,6 +107,7 @@ static void destroy(void *fact) {
   }
   free(groups->planes);
   array_free(&groups->list);
+  array_free(&groups->links);
   arena_free(&groups->arena);
 }
 

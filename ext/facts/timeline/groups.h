@@ -23,6 +23,12 @@ typedef struct Group {
   bool names_root;  // The root gets the name as its `step_name`: it is a user's annotation.
 } Group;
 
+// The parent's events led to some that had joined the child already, as a request does to its batch.
+typedef struct GroupLink {
+  int64_t parent;
+  int64_t child;
+} GroupLink;
+
 // An event of a device's "Steps" line, as preprocessing leaves it: on a TPU the stored events,
 // merged by group; on a GPU the stretches of device work that share a group.
 typedef struct StepEvent {
@@ -59,6 +65,8 @@ typedef struct Groups {
   bool computed;      // Neither that, nor does the file name a TensorFlow loop op.
   bool any;           // If false, no event has a group.
   ARRAY(Group) list;  // By id. Empty unless `computed`.
+  ARRAY(GroupLink) links;  // Ascending by parent, then child.
+  bool has_user_roots;  // Some event has root level -1: a request, by a server's own definition.
 
   const Profile *profile;
   struct PlaneGroups *planes;
