@@ -33,7 +33,8 @@ typedef struct Tracker {
 static Text attribute(const HloInstruction *instruction, const char *key) {
   const Hlo__Attributes *attributes = instruction->proto->frontend_attributes;
   for (size_t i = attributes ? attributes->n_map : 0; i > 0; i--) {
-    if (strcmp(attributes->map[i - 1]->key, key) == 0) return text_from(attributes->map[i - 1]->value);
+    if (strcmp(attributes->map[i - 1]->key, key) == 0)
+      return text_from(attributes->map[i - 1]->value);
   }
   return NO_TEXT;
 }
@@ -59,8 +60,8 @@ static int64_t group_size(const Plane *plane, const EventType *send) {
 static bool find_rendezvous(Tracker *tracker, const HloInstruction *instruction, Rendezvous **out) {
   const Text name = attribute(instruction, "_xla_host_transfer_rendezvous");
   const uint64_t channel = (uint64_t)instruction->proto->channel_id;
-  const uint32_t index =
-      name.data ? interner_borrow(&tracker->names, name) : int_map_get(&tracker->by_channel, channel);
+  const uint32_t index = name.data ? interner_borrow(&tracker->names, name)
+                                   : int_map_get(&tracker->by_channel, channel);
   *out = NULL;
   if (index == NO_INDEX) return !name.data;
   if (index == tracker->rendezvous.count &&
@@ -123,7 +124,8 @@ static ProgramId program_around(Tracker *tracker, const Event *op) {
     tracker->in_modules = scan_next(&tracker->modules);
   }
   if (!tracker->in_modules || module->start_ps > op->start_ps) return (ProgramId){0, false};
-  const uint32_t index = interner_find(&tracker->program_names, tracker->plane->types[module->type].name);
+  const uint32_t index =
+      interner_find(&tracker->program_names, tracker->plane->types[module->type].name);
   return index == NO_INDEX ? (ProgramId){0, false} : tracker->program_ids.items[index];
 }
 

@@ -246,7 +246,6 @@ WITH cells AS (
     run,
     model_name,
     id,
-    count(id) OVER (PARTITION BY run) AS patterns,
     json_array(
       json_object('v', 1.0 * id),
       json_object('v', replace(replace(replace(tensor_pattern, '&', '&amp;'), '<', '&lt;'),
@@ -272,8 +271,9 @@ SELECT run, model_name, json_object(
   'rows', json_group_array(json_object('c', json(cells))) FILTER (WHERE id IS NOT NULL)
 )
 FROM cells
-WHERE patterns > 0
-GROUP BY run, model_name;
+GROUP BY run, model_name
+HAVING EXISTS (SELECT 1 FROM xprof_fact_requests WHERE run = cells.run AND tensor_ps IS NOT NULL)
+  OR EXISTS (SELECT 1 FROM xprof_fact_batches WHERE run = cells.run AND tensor_ps IS NOT NULL);
 
 -- XProf's inference_profile as JSON: one row per run.
 --

@@ -13,7 +13,6 @@ typedef struct Builder {
   Serving *out;
   const Groups *groups;
   Sightings seen;
-  Text first_model;
   ARRAY(const Sighting *) family;  // The current request, then its children by id.
   ARRAY(Boundary) boundaries;
   IntMap batch_index;
@@ -110,7 +109,8 @@ static bool add_request_spans(Builder *builder, const Request *request) {
   if (complete_ps == NO_INT) complete_ps = device_end_ps;
   const int64_t end_ps = request->start_ps + request->duration_ps;
   return ok &&
-         (execute_ps == NO_INT || add_span(builder, PHASE_PREPROCESS, request->start_ps, execute_ps)) &&
+         (execute_ps == NO_INT ||
+          add_span(builder, PHASE_PREPROCESS, request->start_ps, execute_ps)) &&
          (complete_ps == NO_INT || add_span(builder, PHASE_POSTPROCESS, complete_ps, end_ps)) &&
          (schedule_ps == NO_INT || concat_ps == NO_INT ||
           add_span(builder, PHASE_BATCH_FORMATION, schedule_ps, concat_ps));
@@ -122,8 +122,9 @@ static bool add_programs(Serving *out, const Sighting *seen) {
   for (size_t i = 0; ok && i < seen->programs.count; i++) {
     const uint64_t id = seen->programs.items[i];
     if (int_map_get(&known, id) != NO_INDEX) continue;
-    ok = array_push(&out->programs, (BatchProgram){seen->group, (int64_t)known.count, {id, true}}) &&
-         int_map_put(&known, id, 0);
+    ok =
+        array_push(&out->programs, (BatchProgram){seen->group, (int64_t)known.count, {id, true}}) &&
+        int_map_put(&known, id, 0);
   }
   int_map_free(&known);
   return ok;
@@ -151,18 +152,19 @@ static bool is_kind(const Sighting *seen, RequestKind kind) {
   return !seen->batch_start_ps.rank && (seen->request_kinds & 1U << kind);
 }
 
-// Absent if it is unknown. XProf takes a request that should have had its model from a batch, but
-// never reached one, for a request to the first model.
+// A request that names no model may have that of its batches. Absent if it is unknown.
 static Text find_model(const Builder *builder) {
   const Sighting *const *family = builder->family.items;
   const RequestKind kind = builder->seen.request_kind;
   const bool is_usual = is_kind(family[0], kind);
   if (is_usual ? kind != REQUEST_BATCHING : family[0]->model_rank > 0) return family[0]->model;
-  if (builder->family.count == 1) return builder->first_model;
-  Text model = family[1]->model;
-  for (size_t i = 2; !is_usual && i < builder->family.count; i++) {
-    if (model.data && !text_equal(model, family[i]->model)) return NO_TEXT;
-    model = family[i]->model;
+  Text model = NO_TEXT;
+  for (size_t i = 1; i < builder->family.count; i++) {
+    if (!model.data) {
+      model = family[i]->model;
+    } else if (!is_usual && !text_equal(model, family[i]->model)) {
+      return NO_TEXT;
+    }
   }
   return model;
 }
@@ -202,7 +204,6 @@ static bool add_request(Builder *builder, Sighting *seen) {
       .size = seen->size.value,
   };
   if (!keep(builder, &request.model) || !join_batches(builder, &request)) return false;
-  if (!builder->first_model.data) builder->first_model = request.model;
   if (request.duration_ps == 0) return true;
   if (!add_request_spans(builder, &request)) return false;
   divide_time(builder, request.phase_ps);
@@ -234,7 +235,8 @@ static bool add_all(Builder *builder, Sighting **by_id, size_t count, Error *err
     if (by_id[i]->batch_start_ps.rank && !add_batch(builder, by_id[i])) return fail_no_memory(err);
   }
   for (size_t i = 0, link = 0; i < count; i++) {
-    if (!is_kind(by_id[i], builder->seen.request_kind) && !is_kind(by_id[i], REQUEST_BY_USER)) continue;
+    if (!is_kind(by_id[i], builder->seen.request_kind) && !is_kind(by_id[i], REQUEST_BY_USER))
+      continue;
     if (!interrupt_check(err)) return false;
     if (!gather_family(builder, by_id[i], &link) || !add_request(builder, by_id[i])) {
       return fail_no_memory(err);

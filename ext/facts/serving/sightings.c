@@ -19,18 +19,12 @@ enum {
 };
 
 static const char *const stat_names[STAT_COUNT] = {
-    [GROUP_ID] = "group_id",
-    [ROOT_LEVEL] = "_r",
-    [MODEL_ID] = "model_id",
-    [TASK_SIZE] = "batching_input_task_size",
-    [PADDING] = "padding_amount",
-    [PADDED_SIZE] = "batch_size_after_padding",
-    [CONSUMER_ID] = "_c",
-    [SHAPE] = "shape",
-    [DIMENSIONS] = "dims",
-    [ELEMENT_TYPE] = "type",
-    [LAYOUT] = "layout",
-    [PROGRAM_ID] = "program_id",
+    [GROUP_ID] = "group_id",      [ROOT_LEVEL] = "_r",
+    [MODEL_ID] = "model_id",      [TASK_SIZE] = "batching_input_task_size",
+    [PADDING] = "padding_amount", [PADDED_SIZE] = "batch_size_after_padding",
+    [CONSUMER_ID] = "_c",         [SHAPE] = "shape",
+    [DIMENSIONS] = "dims",        [ELEMENT_TYPE] = "type",
+    [LAYOUT] = "layout",          [PROGRAM_ID] = "program_id",
 };
 
 // The start or the end of a transfer that the runtime records as two events.
@@ -58,9 +52,10 @@ Sighting *sighting_of(const Sightings *sightings, int64_t group) {
 static Sighting *add_sighting(Sightings *sightings, int64_t group) {
   Sighting *known = sighting_of(sightings, group);
   if (known) return known;
-  const bool added = array_reserve(&sightings->list, 1) &&
-                     int_map_put(&sightings->by_group, (uint64_t)group, (uint32_t)sightings->list.count) &&
-                     array_push(&sightings->list, (Sighting){.group = group});
+  const bool added =
+      array_reserve(&sightings->list, 1) &&
+      int_map_put(&sightings->by_group, (uint64_t)group, (uint32_t)sightings->list.count) &&
+      array_push(&sightings->list, (Sighting){.group = group});
   return added ? array_last(&sightings->list) : NULL;
 }
 
@@ -73,7 +68,8 @@ static bool offer(Ranked *known, int rank, int64_t value) {
 // Keeps one copy of what `reader->text` holds. Absent when out of memory.
 static Text keep_text(Reader *reader) {
   Interner *texts = &reader->out->texts;
-  const uint32_t index = reader->text.failed ? NO_INDEX : interner_add(texts, buffer_text(&reader->text));
+  const uint32_t index =
+      reader->text.failed ? NO_INDEX : interner_add(texts, buffer_text(&reader->text));
   return index == NO_INDEX ? NO_TEXT : texts->keys.items[index];
 }
 
@@ -161,10 +157,10 @@ static bool note_sign(Reader *reader, Sighting *seen, const Sign *sign, const Sc
     case MEANS_TRANSFER_START:
     case MEANS_TRANSFER_END:
       return scan->stats[CONSUMER_ID].kind == STAT_ABSENT ||
-             array_push(&reader->transfer_ends,
-                        (TransferEnd){span, stat_signed(&scan->stats[CONSUMER_ID]), seen->group,
-                                      sign->meaning == MEANS_TRANSFER_START,
-                                      reader->transfer_ends.count});
+             array_push(
+                 &reader->transfer_ends,
+                 (TransferEnd){span, stat_signed(&scan->stats[CONSUMER_ID]), seen->group,
+                               sign->meaning == MEANS_TRANSFER_START, reader->transfer_ends.count});
     case MEANS_TENSOR:
       return note_tensor(reader, seen, scan);
     default:
@@ -203,8 +199,7 @@ static bool note_module(Reader *reader, const Scan *scan, int64_t group) {
   uint64_t program = (uint64_t)stat_integer(&stat);
   const bool has_program = stat.kind != STAT_ABSENT || program_id_in_name(type->name, &program);
   const PhaseSpan span = {event->start_ps, event->start_ps + event->duration_ps, PHASE_DEVICE};
-  return array_push(&seen->spans, span) &&
-         (!has_program || array_push(&seen->programs, program));
+  return array_push(&seen->spans, span) && (!has_program || array_push(&seen->programs, program));
 }
 
 // Reads the lines with that name, or all if it is NULL.
@@ -231,7 +226,8 @@ static int compare_transfer_ends(const void *left, const void *right) {
   const TransferEnd *b = right;
   if (a->span.phase != b->span.phase) return COMPARE(a->span.phase, b->span.phase);
   if (a->id != b->id) return COMPARE(a->id, b->id);
-  return a->is_start != b->is_start ? COMPARE(b->is_start, a->is_start) : COMPARE(a->order, b->order);
+  return a->is_start != b->is_start ? COMPARE(b->is_start, a->is_start)
+                                    : COMPARE(a->order, b->order);
 }
 
 // The last start with an id pairs with the last end that comes after it.

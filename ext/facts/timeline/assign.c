@@ -119,7 +119,8 @@ static bool link_children(Assignment *work, uint32_t parent, uint32_t node) {
   for (uint32_t i = graph->child_starts[node]; i < graph->child_starts[node + 1]; i++) {
     const uint32_t child = graph->children[i];
     const GroupLink link = {parent, work->group_of[child]};
-    if (child < graph->first_hub && link.child != parent && !array_push(&work->groups->links, link)) {
+    if (child < graph->first_hub && link.child != parent &&
+        !array_push(&work->groups->links, link)) {
       return false;
     }
   }
@@ -184,7 +185,8 @@ static bool assign(Assignment *work, const Roots *roots, bool are_iterations) {
   work->group_of = graph_new_marks(&work->graph);
   bool ok = work->group_of;
   for (Context context = 0; ok && context < CONTEXTS; context++) ok = spread_context(work, context);
-  ok = ok && group_roots(work, roots, are_iterations) && group_cores_in_lockstep(work) && link_groups(work);
+  ok = ok && group_roots(work, roots, are_iterations) && group_cores_in_lockstep(work) &&
+       link_groups(work);
   for (size_t i = 0; i < work->graph.notables.count; i++) {
     work->groups->has_user_roots |= work->graph.notables.items[i].level == -1;
   }

@@ -23,7 +23,8 @@ typedef struct Group {
   bool names_root;  // The root gets the name as its `step_name`: it is a user's annotation.
 } Group;
 
-// The parent's events led to some that had joined the child already, as a request does to its batch.
+// The parent's events led to some that had joined the child already, as a request does to its
+// batch.
 typedef struct GroupLink {
   int64_t parent;
   int64_t child;
@@ -66,7 +67,7 @@ typedef struct Groups {
   bool any;           // If false, no event has a group.
   ARRAY(Group) list;  // By id. Empty unless `computed`.
   ARRAY(GroupLink) links;  // Ascending by parent, then child.
-  bool has_user_roots;  // Some event has root level -1: a request, by a server's own definition.
+  bool has_user_roots;     // Some event has root level -1: a request, by a server's own definition.
 
   const Profile *profile;
   struct PlaneGroups *planes;

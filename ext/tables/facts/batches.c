@@ -19,7 +19,9 @@ static const Column columns[] = {
     COLUMN(Batch, padding, "How many examples were added to fill it."),
     COLUMN(Batch, padded_size, "Its size with those; 0 if unknown."),
     COLUMN(Batch, device_ps, "The time in which a TPU ran its programs."),
-    COLUMN_AS("tensor_pattern", Batch, tensors.pattern, "A line for each tensor that it laid out for the device or for the host. NULL if there is none, or if one lacks its shape."),
+    COLUMN_AS("tensor_pattern", Batch, tensors.pattern,
+              "A line for each tensor that it laid out for the device or for the host. NULL if "
+              "there is none, or if one lacks its shape."),
     COLUMN_AS("tensor_ps", Batch, tensors.duration_ps, "The time that took; NULL likewise."),
 };
 

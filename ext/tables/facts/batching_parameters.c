@@ -22,7 +22,8 @@ static const Column columns[] = {
 
 const Table batching_parameters_table = {
     .name = "xprof_fact_batching_parameters",
-    .doc = "One row per model whose batching TensorFlow Serving recorded. What it left out is NULL.",
+    .doc =
+        "One row per model whose batching TensorFlow Serving recorded. What it left out is NULL.",
     COLUMNS(columns),
     .rows = rows,
 };

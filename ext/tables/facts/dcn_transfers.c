@@ -23,15 +23,19 @@ static const Column columns[] = {
     COLUMN(DcnTransfer, send_done_ps, "How long the `send-done` took; 0 if there was none."),
     COLUMN(DcnTransfer, recv_ps, "How long the `recv` took; 0 if there was none."),
     COLUMN(DcnTransfer, recv_done_ps, "How long the `recv-done` took."),
-    COLUMN(DcnTransfer, stall_ns, "The time in the rendezvous's ops from the `send` on, each cut to whole nanoseconds."),
-    COLUMN(DcnTransfer, overlap_ns, "Likewise for the ops of any rendezvous, up to the `recv-done`."),
+    COLUMN(DcnTransfer, stall_ns,
+           "The time in the rendezvous's ops from the `send` on, each cut to whole nanoseconds."),
+    COLUMN(DcnTransfer, overlap_ns,
+           "Likewise for the ops of any rendezvous, up to the `recv-done`."),
     COLUMN(DcnTransfer, buffer_bytes, "The size of what is received."),
     COLUMN(DcnTransfer, group_size, "How many endpoints take part; 1 between two, 0 if unknown."),
 };
 
 const Table dcn_transfers_table = {
     .name = "xprof_fact_dcn_transfers",
-    .doc = "One row per transfer between TPU slices that a host's TPU:0 took part in: from a `send` to the `recv-done` of the same rendezvous.",
+    .doc =
+        "One row per transfer between TPU slices that a host's TPU:0 took part in: from a `send` "
+        "to the `recv-done` of the same rendezvous.",
     COLUMNS(columns),
     .rows = rows,
 };
