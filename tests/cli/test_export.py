@@ -36,6 +36,8 @@ def test_every_view_gives_the_same_rows_with_no_extension(cli, db, connect, samp
     assert export.rows("SELECT * FROM pragma_application_id, pragma_user_version") == [
         (int.from_bytes(b"XPrf", "big"), 1)
     ]
+    for view in names(export, "view"):
+        export.query(f"EXPLAIN SELECT * FROM {view}")
     views = [name for name in names(export, "view") if not name.startswith("xprof__")]
     for view in views:
         assert export.query(f"SELECT * FROM {view}") == db.query(f"SELECT * FROM {view}"), view

@@ -8,7 +8,7 @@
 
 // What the connection holds under the two names of a view.
 typedef struct Presence {
-  bool is_visible;    // The view is in some schema.
+  bool is_settled;    // It need not be created: at first, because it is in some schema.
   bool view_exists;   // In the schema that is written.
   bool alias_exists;  // Likewise, and it is ours.
   bool alias_taken;   // By something of the user's, in any schema.
@@ -90,7 +90,7 @@ static bool note_object(void *context, sqlite3_stmt *object, Error *err) {
   if (!view) return true;
   Presence *presence = presence_of(context, view);
   const bool is_here = sqlite3_column_int(object, 2);
-  presence->is_visible |= name.size == view->name.size;
+  presence->is_settled |= name.size == view->name.size;
   if (name.size == view->name.size)
     presence->view_exists |= is_here;
   else if (is_our_alias(view, sql))
@@ -177,8 +177,8 @@ static bool create_views_named_in(Loader *loader, Text sql, bool by_alias) {
     const View *view = views_find(&loader->views, token.text);
     if (!view) continue;
     Presence *presence = presence_of(loader, view);
-    if (presence->is_visible) continue;
-    presence->is_visible = true;
+    if (presence->is_settled) continue;
+    presence->is_settled = true;
     if (!create_views_named_in(loader, view_definition(view), false) || !create_view(loader, view))
       return false;
   }
@@ -188,6 +188,15 @@ static bool create_views_named_in(Loader *loader, Text sql, bool by_alias) {
 bool views_create_needed(sqlite3 *db, const char *sql, Error *err) {
   Loader loader = {.db = db, .schema = "temp", .err = err};
   const bool ok = loader_open(&loader) && create_views_named_in(&loader, text_from(sql), true);
+  loader_close(&loader);
+  return ok;
+}
+
+bool views_store_needed(sqlite3 *db, const char *sql, Error *err) {
+  Loader loader = {.db = db, .schema = "main", .err = err};
+  bool ok = loader_open(&loader);
+  for (size_t i = 0; ok && i < loader.views.count; i++) loader.presence[i].is_settled = false;
+  ok = ok && create_views_named_in(&loader, text_from(sql), true);
   loader_close(&loader);
   return ok;
 }

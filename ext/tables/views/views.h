@@ -19,5 +19,8 @@ bool views_create_all(sqlite3 *db, const char *schema, Error *err);
 // Creates as TEMP only the views that `sql` names and those that they read, unless they exist.
 bool views_create_needed(sqlite3 *db, const char *sql, Error *err);
 
+// Stores in `main` the views that `sql` names and those that they read, replacing earlier ones.
+bool views_store_needed(sqlite3 *db, const char *sql, Error *err);
+
 // Fails, naming the database, if an export is open or attached: its tables hide the virtual ones.
 bool views_refuse_export(sqlite3 *db, Error *err);

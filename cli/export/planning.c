@@ -1,9 +1,9 @@
-// Finds the indexes that the views need by asking the planner. The views are prepared over
-// stand-ins for the export's tables, which offer any look-up and name it in the query plan.
+// The views are prepared over stand-ins for the export's tables, which offer any look-up and name
+// it in the query plan. A view that cannot be prepared there needs something that the export lacks.
 //
 // The planner is then told to expect a long history, whatever the export holds now. So a view has
 // the same plan on one run as on a thousand, and adding a run needs no ANALYZE.
-#include "export/indexes.h"
+#include "export/planning.h"
 
 #include "base/map.h"
 #include "export/file.h"
@@ -131,12 +131,14 @@ static bool create_index(sqlite3 *db, Text name, Error *err) {
   return ok;
 }
 
-static bool add_look_ups_of(sqlite3 *stand_ins, const View *view, Interner *look_ups, Error *err) {
+static bool plan_view(sqlite3 *stand_ins, const View *view, Interner *look_ups, Buffer *runnable,
+                      Error *err) {
   enum { DETAIL = 3 };
-  Error unsupported = {0};  // The view needs a table that this export lacks.
   sqlite3_stmt *plan =
-      sql_prepare(stand_ins, &unsupported, "EXPLAIN QUERY PLAN SELECT * FROM %.*s%s",
-                  TEXT_ARGS(view->name), view_has_column(view, "run") ? " WHERE run = ?" : "");
+      sql_prepare(stand_ins, err, "EXPLAIN QUERY PLAN SELECT * FROM %.*s%s", TEXT_ARGS(view->name),
+                  view_has_column(view, "run") ? " WHERE run = ?" : "");
+  if (plan) buffer_printf(runnable, "%.*s ", TEXT_ARGS(view->name));
+  if (err->code == ERROR_USAGE) error_clear(err);
   while (plan && !err->code && sql_step(plan, err)) {
     // An index that does not start with the run would make a query for one run visit all.
     const Text after_mark = text_after_last(sql_text(plan, DETAIL), LOOK_UP_MARK);
@@ -166,14 +168,15 @@ static bool add_basic_look_ups(sqlite3 *db, Interner *look_ups, Error *err) {
   return ok || fail_no_memory(err);
 }
 
-bool export_index_tables(sqlite3 *db, Error *err) {
+bool export_plan_views(sqlite3 *db, Buffer *runnable, Error *err) {
   sqlite3 *stand_ins = NULL;
   Views views = {0};
   Interner look_ups = {0};
   bool ok = views_list(&views, err) && connect_to_stand_ins(db, &stand_ins, err) &&
             add_basic_look_ups(db, &look_ups, err);
   for (size_t i = 0; ok && i < views.count; i++)
-    ok = !views.items[i].alias.data || add_look_ups_of(stand_ins, &views.items[i], &look_ups, err);
+    ok = !views.items[i].alias.data ||
+         plan_view(stand_ins, &views.items[i], &look_ups, runnable, err);
 
   // Analyzing the schema table creates sqlite_stat1, and later makes SQLite read it again.
   ok = ok && sql_execute(db, err, "ANALYZE sqlite_master");
