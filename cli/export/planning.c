@@ -25,7 +25,7 @@ static double expected_rows(const Table *table) {
 
 // How many of `rows` are expected to have one value in a column.
 static double narrow(double rows, Text column) {
-  const double values = text_is(column, "run") ? EXPECTED_RUNS : text_is(column, "host") ? 2 : 100;
+  const double values = text_is(column, "run") ? EXPECTED_RUNS : text_is(column, "host") ? 10 : 100;
   return fmax(1, rows / values);
 }
 
@@ -117,6 +117,9 @@ static bool create_index(sqlite3 *db, Text name, Error *err) {
     sql_add(&columns, "%s\"%.*w\"", columns.size ? ", " : "", TEXT_ARGS(key));
     sql_add(&statistics, " %.0f", rows);
   }
+  // Rows should come in the order of the extension's tables, which only the index on the run alone
+  // keeps. So no index serves to sort, and of two that narrow alike the planner takes the smaller.
+  sql_add(&statistics, " unordered sz=%d", text_contains(keys, ",") ? 32 : 4);
   const bool ok =
       columns.failed || statistics.failed
           ? fail_no_memory(err)

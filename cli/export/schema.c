@@ -8,7 +8,7 @@ static bool is_always_exported(Text name) {
   static const char *const others[] = {
       "xprof_runs",        "xprof_hosts",           "xprof_diagnostics",
       "xprof_hlo_modules", "xprof_hlo_allocations", "xprof_hlo_buffers",
-      "xprof_hlo_heap",
+      "xprof_hlo_heap",    "xprof_hlo_op_parts",
   };
   for (size_t i = 0; i < COUNT_OF(others); i++)
     if (text_is(name, others[i])) return true;
