@@ -2,9 +2,8 @@
 // so the caller checks that the position returned is in bounds; that of an overlong one never is.
 #pragma once
 
+#include "base/inlining.h"
 #include "base/text.h"
-
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 // Joins the low seven bits of each byte.
 ALWAYS_INLINE uint64_t join_septets(uint64_t word, bool bmi2) {

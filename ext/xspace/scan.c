@@ -6,9 +6,6 @@
 #include "xspace/padded_varint.h"
 #include "xspace/profile.h"
 
-// Kept out of next_event, which then needs fewer registers.
-#define RARE __attribute__((noinline))
-
 enum { CHUNKS_PER_PIECE = 8 };
 
 bool line_split(const Line *line, Pieces *pieces, Error *err) {
@@ -54,7 +51,7 @@ static bool pick_stat(Scan *scan, Wire *message) {
 }
 
 // Decodes an event with its fields in any order, or says what is wrong with it.
-static RARE bool decode_any_event(Scan *scan, Wire wire) {
+static OUT_OF_LINE bool decode_any_event(Scan *scan, Wire wire) {
   Event *event = &scan->event;
   event->file_type_id = event->offset_ps = event->duration_ps = 0;
   event->occurrences = NO_INT;
@@ -95,7 +92,7 @@ ALWAYS_INLINE bool decode_usual_value(const Plane *plane, const uint8_t *p, cons
   return true;
 }
 
-static RARE bool pick_rare_stat(Scan *scan, const uint8_t *p, const uint8_t *end) {
+static OUT_OF_LINE bool pick_rare_stat(Scan *scan, const uint8_t *p, const uint8_t *end) {
   Wire message = {p, end};
   return pick_stat(scan, &message);
 }
@@ -134,8 +131,12 @@ ALWAYS_INLINE bool decode_usual_event(Scan *scan, const uint8_t *p, const uint8_
   event->occurrences = NO_INT;
   event->stats.wire = (Wire){p, end};
 
-  clear_stats(scan);
   const StatPicker *picker = scan->picker;
+  if (!picker) {
+    while (p < end && p[0] == EVENT_STAT && p[1] < 0x80) p += 2 + p[1];
+    if (p >= end) return p == end;
+  }
+  clear_stats(scan);
   while (p < end && *p == EVENT_STAT) {
     uint64_t size = 0;
     p = short_varint(p + 1, end, &size);
@@ -147,7 +148,7 @@ ALWAYS_INLINE bool decode_usual_event(Scan *scan, const uint8_t *p, const uint8_
 }
 
 // Passes over other fields and brings the next event into the window. Without one, `pos` is NULL.
-static RARE Wire fetch_event(Scan *scan) {
+static OUT_OF_LINE Wire fetch_event(Scan *scan) {
   FileField field = {0};
   Text bytes = NO_TEXT;
   bool ok = true;

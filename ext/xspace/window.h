@@ -20,8 +20,9 @@ typedef struct Window {
   size_t size;
 } Window;
 
-// So many readable bytes follow whatever a window gives, for decoders that load whole words.
-enum { WINDOW_PADDING = 32 };
+// So many readable bytes follow whatever a window gives, for decoders that load a whole word, or
+// hop over a short field, before they check the bounds.
+enum { WINDOW_PADDING = 160 };
 
 // The bytes of `extent`, valid until the next call on this window.
 bool window_read(Window *window, Extent extent, Text *out, Error *err);

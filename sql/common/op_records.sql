@@ -11,7 +11,6 @@ SELECT
   parent_name,
   min(host) AS host,
   record,
-  category,
   is_feed,
   sum(occurrences) AS occurrences,
   sum(time_ps) AS time_ps,

@@ -94,6 +94,7 @@ WITH ranked AS (
 described AS (
   SELECT
     op.*,
+    texts.category,
     texts.provenance,
     texts.core_type,
     texts.source_file || ':' || texts.source_line AS source,

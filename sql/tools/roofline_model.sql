@@ -82,7 +82,7 @@ CREATE TEMP VIEW xprof__roofline_totals AS
 WITH blocks(with_feeds) AS (VALUES (1), (0)),
 records AS (
   SELECT
-    host.run, with_feeds, 0 AS is_op, 'Program' AS category, 'Program' AS name, '0' AS program_id,
+    host.run, with_feeds, 0 AS is_op, 'Program' AS name, '0' AS program_id,
     NULL AS host, NULL AS record, 1 AS occurrences,
     (SELECT total(total_ps) FROM xprof_fact_op_totals WHERE run = host.run) - (
       SELECT total(time_ps) FROM xprof_fact_op_records
@@ -100,7 +100,7 @@ records AS (
   GROUP BY with_feeds, host.run
   UNION ALL
   SELECT
-    run, with_feeds, 1, category, name, program_id,
+    run, with_feeds, 1, name, program_id,
     host, record, occurrences, time_ps, self_ps,
     dma_stall_ps, flops, model_flops,
     bytes, hbm_bytes,
@@ -166,7 +166,7 @@ sums AS (
   WINDOW same_row AS (PARTITION BY run, -with_feeds, iif(per_step, step, NULL))
 )
 SELECT
-  run, with_feeds, 0 AS is_op, 'Program' AS category, 'Program' AS name, '0' AS program_id,
+  run, with_feeds, 0 AS is_op, 'Program' AS name, '0' AS program_id,
   NULL AS host, NULL AS record, 1 AS occurrences, time_ps, 0 AS self_ps,
   0 AS dma_stall_ps, flops, model_flops, bytes, iif(has_breakdown, hbm_bytes, bytes) AS hbm_bytes,
   cmem_read_bytes, cmem_write_bytes, vmem_read_bytes, vmem_write_bytes,
@@ -276,6 +276,7 @@ rated AS (
   SELECT
     op.*,
     devices,
+    coalesce(texts.category, 'Program') AS category,
     texts.source_file || ':' || texts.source_line AS source,
     texts.source_stack,
     nullif(op.time_ps / 1e3, 0) AS time_ns,

@@ -1,5 +1,6 @@
 #include "tables/adapter/module.h"
 
+#include "base/inlining.h"
 #include "tables/adapter/auto_index.h"
 #include "tables/adapter/guard.h"
 #include "tables/adapter/value.h"
@@ -119,6 +120,13 @@ static int cursor_filter(sqlite3_vtab_cursor *base, int number, const char *plan
   return ok ? SQLITE_OK : report(cursor);
 }
 
+static OUT_OF_LINE int read_next(Cursor *cursor) {
+  const Interrupt outer = interrupt_watch_begin(&cursor->watch);
+  const bool ok = reader_next(cursor->reader);
+  interrupt_swap(outer);
+  return ok ? SQLITE_OK : report(cursor);
+}
+
 static int cursor_next(sqlite3_vtab_cursor *base) {
   Cursor *cursor = (Cursor *)base;
   cursor->rowid = NO_INT;
@@ -126,10 +134,9 @@ static int cursor_next(sqlite3_vtab_cursor *base) {
     index_walk_next(&cursor->indexed);
     return SQLITE_OK;
   }
-  const Interrupt outer = interrupt_watch_begin(&cursor->watch);
-  const bool ok = reader_next(cursor->reader);
-  interrupt_swap(outer);
-  return ok ? SQLITE_OK : report(cursor);
+  const Reader *reader = cursor->reader;
+  bool (*next_at_hand)(void *) = reader->filter.table->stream.next_at_hand;
+  return next_at_hand && next_at_hand(reader->state) ? SQLITE_OK : read_next(cursor);
 }
 
 static int cursor_eof(sqlite3_vtab_cursor *base) {
@@ -149,6 +156,13 @@ static bool cursor_value(Cursor *cursor, size_t index, Value *out) {
   return ok;
 }
 
+static OUT_OF_LINE int result_column(Cursor *cursor, sqlite3_context *context, size_t index) {
+  Value value;
+  if (!cursor_value(cursor, index, &value)) return report(cursor);
+  result_value(context, value);
+  return SQLITE_OK;
+}
+
 static int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int index) {
   Cursor *cursor = (Cursor *)base;
   const Reader *reader = cursor->reader;
@@ -158,10 +172,7 @@ static int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, in
     if (integer != NO_INT) sqlite3_result_int64(context, integer);
     return SQLITE_OK;
   }
-  Value value;
-  if (!cursor_value(cursor, (size_t)index, &value)) return report(cursor);
-  result_value(context, value);
-  return SQLITE_OK;
+  return result_column(cursor, context, (size_t)index);
 }
 
 // SQLite answers `a = 1 OR b = 2` with two passes, and drops repeats by rowid. So a row needs the

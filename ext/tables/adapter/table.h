@@ -172,6 +172,8 @@ typedef struct Stream {
   bool (*next)(void *state, Error *err);
   // Frees what the state owns. May be NULL.
   void (*finish)(void *state);
+  // A short cut that is tried before `next`, and spares setting up for interrupts. May be NULL.
+  bool (*next_at_hand)(void *state);
 } Stream;
 
 typedef enum Scope {

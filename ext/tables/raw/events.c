@@ -43,6 +43,11 @@ static bool next(void *state, Error *err) {
   return true;
 }
 
+static bool next_at_hand(void *state) {
+  EventWalk *walk = &((EventRow *)state)->walk;
+  return walk->wants_all && !walk->listed && scan_next(&walk->scan);
+}
+
 static void finish(void *state) {
   EventRow *row = state;
   event_walk_finish(&row->walk);
@@ -152,5 +157,5 @@ const Table events_table = {
     .name = "xprof_events",
     .doc = "One row per event, exactly as the file has it, in file order.",
     COLUMNS(columns),
-    .stream = {sizeof(EventRow), start, next, finish},
+    .stream = {sizeof(EventRow), start, next, finish, next_at_hand},
 };
