@@ -101,7 +101,8 @@ GROUP BY run
 UNION ALL
 SELECT
   run, 'exposed_copies', exposed_ps / 1e6,
-  'Devices only copy, or wait for copies' || ifnull(', mostly in ' || category || ' ops', '') || '.',
+  'Devices only copy, or wait for copies'
+    || ifnull(', mostly in ' || category || ' ops', '') || '.',
   iif(category = 'infeed', 'They wait for input: prefetch batches, and prepare them faster.',
       'Move less data, or start each transfer earlier.'),
   iif(category IS NULL, 'device, exposed_memcpy_us', 'op, self_us'),

@@ -172,7 +172,8 @@ SELECT
   events,
   time_ps / 1e9,
   time_ps / 1e9 / (SELECT count(*) FROM xprof_fact_gpu_timelines WHERE run = categories.run),
-  100 * time_ps / (SELECT total(compute_ps) FROM xprof_fact_gpu_timelines WHERE run = categories.run)
+  100 * time_ps
+    / (SELECT total(compute_ps) FROM xprof_fact_gpu_timelines WHERE run = categories.run)
 FROM categories
 ORDER BY run, time_ps DESC, category;
 
@@ -202,7 +203,8 @@ SELECT
   run,
   replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(
     rtrim(name, '_'),
-    '0', ''), '1', ''), '2', ''), '3', ''), '4', ''), '5', ''), '6', ''), '7', ''), '8', ''), '9', ''
+    '0', ''), '1', ''), '2', ''), '3', ''), '4', ''),
+    '5', ''), '6', ''), '7', ''), '8', ''), '9', ''
   ) AS short_name,
   sum(events),
   total(duration_ps) / 1e9,
