@@ -1,4 +1,5 @@
-// The attributes that belong to each opcode, in XLA's order.
+// The attributes that belong to each opcode, in XLA's order. XProf's XLA has some that older
+// parsers reject; unless the text is for XProf, those appear only if the module sets them.
 #include "hlo/text/geometry.h"
 #include "hlo/text/parts.h"
 #include "hlo/xprof_limits.h"
@@ -174,7 +175,8 @@ static void collective(Buffer *out, const HloInstruction *instruction, HloStyle 
   if (instruction->opcode == HLO_ALL_GATHER) list(out, "dimensions", dimensions);
   flag(out, "use_global_device_ids", proto->use_global_device_ids);
   if (instruction->opcode != HLO_ALL_GATHER) optional_list(out, "dimensions", dimensions);
-  if (instruction->opcode == HLO_COLLECTIVE_BROADCAST) {
+  if (instruction->opcode == HLO_COLLECTIVE_BROADCAST &&
+      (style.is_for_xprof || proto->has_dynamic_root)) {
     truth(out, "has_dynamic_root", proto->has_dynamic_root);
   }
 }
@@ -200,14 +202,16 @@ static void triangular_solve(Buffer *out, const Hlo__TriangularSolve *options) {
        hlo_enum_name(&hlo__triangular_solve__transpose__descriptor, (int)options->transpose_a));
 }
 
-static void compare(Buffer *out, const HloInstruction *instruction) {
+static void compare(Buffer *out, const HloInstruction *instruction, HloStyle style) {
   const Proto *proto = instruction->proto;
   word(out, "direction", proto->comparison_direction);
   const char letter = hlo_type_name(hlo_operand(instruction, 0)->shape->element_type)[0];
   const bool is_float = letter == 'f' || letter == 'b';
   const bool is_total = strcmp(proto->comparison_order, "TOTAL") == 0 ||
                         strcmp(proto->comparison_type, "TOTALORDER") == 0;
-  if (is_float && is_total) word(out, "order", "TOTAL");
+  if (!is_float || !is_total) return;
+  const bool is_recent = style.is_for_xprof || *proto->comparison_order;
+  word(out, is_recent ? "order" : "type", is_recent ? "TOTAL" : "TOTALORDER");
 }
 
 static void domain(Buffer *out, const Proto *proto) {
@@ -246,7 +250,7 @@ static void async_start(Buffer *out, const HloInstruction *instruction) {
 }
 
 // Ops that rearrange or combine arrays.
-static void structural_attributes(Buffer *out, const HloInstruction *instruction) {
+static void structural_attributes(Buffer *out, const HloInstruction *instruction, HloStyle style) {
   const Proto *proto = instruction->proto;
   const HloInts dimensions = HLO_INTS(proto, dimensions);
   switch (instruction->opcode) {
@@ -297,14 +301,14 @@ static void structural_attributes(Buffer *out, const HloInstruction *instruction
     case HLO_TOPK:
       number(out, "k", proto->k);
       truth(out, "largest", proto->largest);
-      truth(out, "is_stable", proto->is_stable);
+      if (style.is_for_xprof || proto->is_stable) truth(out, "is_stable", proto->is_stable);
       break;
     default:
       break;
   }
 }
 
-static void numeric_attributes(Buffer *out, const HloInstruction *instruction) {
+static void numeric_attributes(Buffer *out, const HloInstruction *instruction, HloStyle style) {
   const Proto *proto = instruction->proto;
   switch (instruction->opcode) {
     case HLO_BATCH_NORM:
@@ -316,7 +320,7 @@ static void numeric_attributes(Buffer *out, const HloInstruction *instruction) {
       flag(out, "lower", proto->cholesky_options && proto->cholesky_options->lower);
       break;
     case HLO_COMPARE:
-      compare(out, instruction);
+      compare(out, instruction, style);
       break;
     case HLO_CONVOLUTION:
       convolution(out, proto);
@@ -405,7 +409,7 @@ static void runtime_attributes(Buffer *out, const HloInstruction *instruction, H
 }
 
 void hlo_print_attributes(Buffer *out, const HloInstruction *instruction, HloStyle style) {
-  structural_attributes(out, instruction);
-  numeric_attributes(out, instruction);
+  structural_attributes(out, instruction, style);
+  numeric_attributes(out, instruction, style);
   runtime_attributes(out, instruction, style);
 }

@@ -70,13 +70,13 @@ static void print_base64(Buffer *out, Text bytes) {
   buffer_add_char(out, '"');
 }
 
-static void print_real(Buffer *out, double value, int digits, bool is_json) {
+static void print_real(Buffer *out, double value, bool is_json) {
   if (isnan(value)) {
     buffer_add_string(out, is_json ? "\"NaN\"" : "nan");
   } else if (isinf(value) && is_json) {
     buffer_add_string(out, value > 0 ? "\"Infinity\"" : "\"-Infinity\"");
   } else {
-    buffer_add_real(out, value, digits);
+    buffer_add_real(out, value, 0);
   }
 }
 
@@ -94,10 +94,10 @@ static void print_scalar(Buffer *out, const ProtobufCFieldDescriptor *field, con
       buffer_add_string(out, *(const protobuf_c_boolean *)value ? "true" : "false");
       break;
     case PROTOBUF_C_TYPE_FLOAT:
-      print_real(out, *(const float *)value, 9, is_json);
+      print_real(out, *(const float *)value, is_json);
       break;
     case PROTOBUF_C_TYPE_DOUBLE:
-      print_real(out, *(const double *)value, 0, is_json);
+      print_real(out, *(const double *)value, is_json);
       break;
     case PROTOBUF_C_TYPE_INT64:
       buffer_printf(out, "%s%lld%s", quote, (long long)*(const int64_t *)value, quote);
