@@ -203,38 +203,36 @@ SELECT
     blocks AS (
       SELECT json_group_array(json_patch('{}', fields)) AS json
       FROM (SELECT fields FROM boxes ORDER BY allocation, buffer)
-    ),
-    document AS (
-      SELECT json_object(
-        'heapSizes', json('[' || json_quote(start) || ',' || substr(sizes, 2)),
-        'unpaddedHeapSizes', json('[' || json_quote(start) || ',' || substr(unpadded_sizes, 2)),
-        'maxHeap', json(by_time.objects),
-        'maxHeapBySize', json(by_size.objects),
-        'logicalBufferSpans', json(spans.json),
-        'maxHeapToBySize', json(by_time.places),
-        'bySizeToMaxHeap', json(by_size.places),
+    )
+    -- The long members are joined as text: SQLite would parse and copy each of them several times.
+    SELECT
+      '{'
+      || coalesce('"heapSizes":[' || start || ',' || substr(sizes, 2) || ',', '')
+      || coalesce('"unpaddedHeapSizes":[' || start || ',' || substr(unpadded_sizes, 2) || ',', '')
+      || coalesce('"hloInstructionNames":' || rtrim(names, ']') || ',""],', '')
+      || coalesce('"maxHeap":' || nullif(by_time.objects, '[]') || ',', '')
+      || coalesce('"maxHeapBySize":' || nullif(by_size.objects, '[]') || ',', '')
+      || coalesce('"maxHeapToBySize":' || nullif(by_time.places, '[]') || ',', '')
+      || coalesce('"bySizeToMaxHeap":' || nullif(by_size.places, '[]') || ',', '')
+      || coalesce('"logicalBufferSpans":' || nullif(spans.json, '{}') || ',', '')
+      || coalesce('"indefiniteLifetimes":' || nullif(lifetimes.json, '[]') || ',', '')
+      || coalesce('"bufferBlocks":' || nullif(blocks.json, '[]') || ',', '')
+      || substr(json_patch('{}', json_object(
         'moduleName', p.module,
         'entryComputationName', m.entry,
-        'peakHeapMib', (p.base_bytes + p.heap_bytes) / 1048576.0,
-        'peakUnpaddedHeapMib', (p.base_bytes + p.unpadded_heap_bytes) / 1048576.0,
-        'peakHeapSizePosition', p.peak_step,
-        'entryComputationParametersMib', p.parameter_bytes / 1048576.0,
-        'nonReusableMib', p.non_reusable_bytes / 1048576.0,
-        'maybeLiveOutMib', p.output_bytes / 1048576.0,
-        'indefiniteLifetimes', json(lifetimes.json),
-        'totalBufferAllocationMib', p.total_bytes / 1048576.0,
-        'indefiniteBufferAllocationMib', p.indefinite_bytes / 1048576.0,
-        'maxScopedVmemAllocationMib', iif(p.memory_space = 1, m.scoped_vmem_bytes / 1048576.0, 0),
-        'maxScopedVmemInstructionName', iif(p.memory_space = 1, m.scoped_vmem_op, ''),
-        'hloInstructionNames', json(substr(names, 1, length(names) - 1) || ',""]'),
-        'bufferBlocks', json(blocks.json)
-      ) AS json
-      FROM by_time, by_size, spans, lifetimes, blocks
-      LEFT JOIN timeline
-    )
-    SELECT json_group_object(key, member.value)
-    FROM document, json_each(document.json) AS member
-    WHERE member.value NOT IN (0, '', '[]', '{}')
+        'peakHeapMib', nullif(p.base_bytes + p.heap_bytes, 0) / 1048576,
+        'peakUnpaddedHeapMib', nullif(p.base_bytes + p.unpadded_heap_bytes, 0) / 1048576,
+        'peakHeapSizePosition', nullif(p.peak_step, 0),
+        'entryComputationParametersMib', nullif(p.parameter_bytes, 0) / 1048576,
+        'nonReusableMib', nullif(p.non_reusable_bytes, 0) / 1048576,
+        'maybeLiveOutMib', nullif(p.output_bytes, 0) / 1048576,
+        'totalBufferAllocationMib', nullif(p.total_bytes, 0) / 1048576,
+        'indefiniteBufferAllocationMib', nullif(p.indefinite_bytes, 0) / 1048576,
+        'maxScopedVmemAllocationMib', iif(p.memory_space = 1, m.scoped_vmem_bytes / 1048576.0, NULL),
+        'maxScopedVmemInstructionName', iif(p.memory_space = 1, m.scoped_vmem_op, NULL)
+      )), 2)
+    FROM by_time, by_size, spans, lifetimes, blocks
+    LEFT JOIN timeline
   )
 FROM xprof__memory_plans AS p
 CROSS JOIN xprof_hlo_modules AS m USING (run, program_id, module)
