@@ -17,6 +17,8 @@ static const struct {
     {"xprof_framework_op_stats", FRAMEWORK_OP_COLUMNS},
     {"xprof_framework_op_stats_no_idle", FRAMEWORK_OP_COLUMNS},
     {"xprof_gemm_stats", "op,tflops,peak_percent,m,n,k,dtype,avg_us,executions,batch"},
+    {"xprof_hlo_buffers", "op,bytes,shape,category,module,unpadded_bytes"},
+    {"xprof_hlo_instructions", "op,opcode,shape,module,program_id,computation,flops"},
     {"xprof_hlo_stats",
      "hlo_op_name,total_self_time,total_self_time_percent,category,occurrences,rank,bound_by,"
      "source_info"},
@@ -34,6 +36,9 @@ static const struct {
      "tf_op_name,allocation_bytes,num_occurrences,tensor_shape"},
     {"xprof_memory_profile_snapshots",
      "time_offset_ps,memory_activity,allocation_bytes,heap_allocated_bytes,tf_op_name"},
+    {"xprof_memory_viewer",
+     "module,peak_mib,memory_space,program_id,peak_op,padding_mib,total_mib"},
+    {"xprof_memory_viewer_buffers", "op,size_mib,shape,category,padding_mib,module,memory_space"},
     {"xprof_op_diff", "op,delta_us,status,base_run,scope,base_us,run_us"},
     {"xprof_op_stats",
      "op,self_us,self_percent,scope,per_step_us,executions,category,phase,tflops"},

@@ -24,7 +24,7 @@ HloGroups hlo_groups(const HloInstruction *instruction);
 int64_t hlo_largest_group(HloGroups groups);
 
 static inline int64_t hlo_group_size(const HloInstruction *instruction) {
-  return hlo_largest_group(hlo_groups(instruction));
+  return instruction->group_size;
 }
 
 // Replicas times partitions, or 0 if the module does not tell.

@@ -241,7 +241,7 @@ static bool draw(Drawing *drawing) {
   Buffer *out = drawing->out;
   buffer_add_string(out, "digraph hlo {\n  label=\"");
   add_escaped(out, drawing->graph->module->name, MAX_LABEL_LINE);
-  add_label_line(out, drawing->home->name);
+  if (drawing->home != drawing->graph->module->entry) add_label_line(out, drawing->home->name);
   buffer_add_string(
       out,
       "\"; labelloc=t; fontname=Helvetica;\n"

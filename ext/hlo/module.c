@@ -120,6 +120,7 @@ static bool link_instruction(Linker *linker, HloComputation *in, const Hlo__Inst
                                   .elements = hlo_element_count(shape),
                                   .bytes = hlo_shape_bytes(shape)};
   if (!link_inputs(linker, instruction) || !link_callees(linker, instruction)) return false;
+  instruction->group_size = hlo_largest_group(hlo_groups(instruction));
   const bool passes_on =
       instruction->opcode == HLO_BITCAST || instruction->opcode == HLO_GET_TUPLE_ELEMENT;
   instruction->producer =

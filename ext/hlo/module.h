@@ -38,8 +38,9 @@ struct HloInstruction {
   uint32_t predecessor_count;
   uint32_t callee_count;
   uint32_t user_count;
-  uint32_t position;  // In its computation's schedule, or NO_INDEX.
-  double elements;    // hlo_element_count and hlo_shape_bytes of `shape`.
+  uint32_t position;   // In its computation's schedule, or NO_INDEX.
+  int64_t group_size;  // See collective.h.
+  double elements;     // hlo_element_count and hlo_shape_bytes of `shape`.
   double bytes;
 };
 

@@ -3,7 +3,7 @@
 #include "base/number.h"
 
 // When both the kernel and the output are longer than this, evenly spaced positions stand for all.
-enum { MAX_POSITIONS = 2048, MAX_SPATIAL_DIMENSIONS = 16 };
+enum { MAX_POSITIONS = 512, MAX_SPATIAL_DIMENSIONS = 16 };
 
 // The positions 0, step, 2 * step... below count * step.
 typedef struct Progression {

@@ -3,8 +3,8 @@
 --
 -- Nothing here is measured; memory_peaks has what the allocators saw. The peak is what stays
 -- allocated throughout (parameters, results, constants) plus the most that temporary buffers ever
--- add up to. It can be below `total_mib`, which includes the gaps between them. Empty for a run
--- without HLO modules.
+-- add up to. It can be below `total_mib`, which includes the gaps between them, or above, where
+-- buffers overlap. Empty for a run without HLO modules.
 --
 -- Example:
 --   SELECT module, peak_mib, peak_op, padding_mib FROM memory_viewer WHERE memory_space = 0;
@@ -56,11 +56,10 @@ SELECT
   parameter_bytes / 1048576.0,
   output_bytes / 1048576.0,
   non_reusable_bytes / 1048576.0,
-  iif(memory_space = 1, scoped_vmem_bytes / 1048576.0, NULL),
-  iif(memory_space = 1, scoped_vmem_op, NULL),
+  scoped_vmem_bytes / 1048576.0,
+  scoped_vmem_op,
   entry
 FROM xprof__memory_plans
-CROSS JOIN xprof_hlo_modules USING (run, program_id, module)
 ORDER BY run, memory_space, base_bytes + heap_bytes DESC, module, program_id;
 
 -- What the peak of memory_viewer is made of: one row per buffer that is live at it, largest first.
@@ -174,8 +173,7 @@ ORDER BY run, memory_space, module, program_id, step;
 
 -- Where and when each temporary buffer lives: one row per buffer, a box of steps by bytes.
 --
--- The temporary allocations of a memory space are stacked on one axis. Empty for a run whose
--- programs have no temporary buffers.
+-- Empty for a run whose programs have no temporary buffers.
 --
 -- Example:
 --   SELECT op, size_bytes, last_step - first_step AS steps FROM memory_viewer_blocks
@@ -197,7 +195,7 @@ CREATE TEMP VIEW xprof_memory_viewer_blocks(
   shape_index,
   -- Its shape, with the layout.
   shape,
-  -- Where it starts on the axis.
+  -- Where it starts in its allocation.
   offset_bytes,
   -- Its size.
   size_bytes,
@@ -217,67 +215,46 @@ SELECT
   op,
   shape_index,
   shape,
-  frames.start_bytes + offset_bytes,
-  buffers.bytes,
+  offset_bytes,
+  bytes,
   first_step,
   last_step,
   name_stack
-FROM xprof__memory_frames AS frames
-CROSS JOIN xprof_hlo_buffers AS buffers USING (run, program_id, module, memory_space, allocation)
-WHERE first_step IS NOT NULL
+FROM xprof_hlo_buffers
+WHERE category = 'Temporary' AND first_step IS NOT NULL
 ORDER BY run, memory_space, module, program_id, first_step;
 
--- The sums of each module and memory space, in bytes. Main memory always has a row.
+-- The sums of each module and memory space, in bytes. A module that has no buffer assignment gets
+-- a row of zeros.
 CREATE TEMP VIEW xprof__memory_plans AS
 SELECT
-  run,
-  program_id,
-  module,
-  memory_space,
-  -- XProf counts memory on a thread's stack as not reusable, and nowhere else.
-  total(bytes) FILTER (WHERE category <> 'Peak' AND NOT is_thread_local) AS total_bytes,
-  total(bytes) FILTER (WHERE is_indefinite) AS indefinite_bytes,
-  total(bytes) FILTER (WHERE is_indefinite AND is_used) AS base_bytes,
-  total(bytes) FILTER (WHERE category = 'Parameter') AS parameter_bytes,
-  total(bytes) FILTER (WHERE is_output) AS output_bytes,
-  total(bytes) FILTER (WHERE is_thread_local OR is_tuple) AS non_reusable_bytes,
-  total(bytes) FILTER (WHERE category = 'Peak') AS heap_bytes,
-  total(unpadded_bytes) AS unpadded_heap_bytes,
-  max(step) AS peak_step,
-  max(op) AS peak_op
+  sums.*,
+  coalesce(peak.bytes, 0) AS heap_bytes,
+  coalesce(peak.unpadded_bytes, 0) AS unpadded_heap_bytes,
+  peak.step AS peak_step,
+  peak.op AS peak_op
 FROM (
   SELECT
-    run, program_id, module, memory_space, category, bytes,
-    category <> 'Temporary' AND NOT is_thread_local AS is_indefinite,
-    is_used, is_output, is_tuple, is_thread_local,
-    NULL AS unpadded_bytes, NULL AS step, NULL AS op
-  FROM xprof_hlo_allocations
-  UNION ALL
-  SELECT
-    run, program_id, module, memory_space, 'Peak', bytes, 0, 0, 0, 0, 0, unpadded_bytes, step, op
-  FROM xprof_hlo_heap
-  WHERE is_peak
-  UNION ALL
-  SELECT run, program_id, module, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, NULL, NULL
+    run,
+    program_id,
+    module,
+    coalesce(memory_space, 0) AS memory_space,
+    entry,
+    iif(memory_space = 1, scoped_vmem_bytes, NULL) AS scoped_vmem_bytes,
+    iif(memory_space = 1, scoped_vmem_op, NULL) AS scoped_vmem_op,
+    -- XProf counts memory on a thread's stack as not reusable, and nowhere else.
+    total(bytes) FILTER (WHERE NOT is_thread_local) AS total_bytes,
+    total(bytes) FILTER (WHERE category <> 'Temporary' AND NOT is_thread_local) AS indefinite_bytes,
+    total(bytes) FILTER (WHERE category <> 'Temporary' AND NOT is_thread_local AND is_used)
+      AS base_bytes,
+    total(bytes) FILTER (WHERE category = 'Parameter') AS parameter_bytes,
+    total(bytes) FILTER (WHERE is_output) AS output_bytes,
+    total(bytes) FILTER (WHERE is_thread_local OR is_tuple) AS non_reusable_bytes
   FROM xprof_hlo_modules
+  LEFT JOIN xprof_hlo_allocations USING (run, program_id, module)
   WHERE problem IS NULL
-)
-GROUP BY run, program_id, module, memory_space;
-
--- The temporary allocations that have a plan, stacked on one axis of bytes for each memory space.
-CREATE TEMP VIEW xprof__memory_frames AS
-SELECT
-  run,
-  program_id,
-  module,
-  memory_space,
-  allocation,
-  bytes,
-  CAST(total(bytes) OVER stacked - bytes AS INTEGER) AS start_bytes,
-  total(bytes) OVER space AS axis_bytes,
-  max(trace_steps) OVER space AS axis_steps
-FROM xprof_hlo_allocations
-WHERE category = 'Temporary' AND trace_steps IS NOT NULL
-WINDOW
-  space AS (PARTITION BY run, program_id, module, memory_space),
-  stacked AS (PARTITION BY run, program_id, module, memory_space ORDER BY allocation);
+  GROUP BY run, program_id, module, memory_space
+) AS sums
+LEFT JOIN xprof_hlo_heap AS peak
+  ON (peak.run, peak.program_id, peak.memory_space) = (sums.run, sums.program_id, sums.memory_space)
+  AND peak.is_peak;

@@ -117,7 +117,8 @@ SELECT
       SELECT
         json_group_object(
           CAST(buffer AS TEXT),
-          json_patch('{}', json_object('start', nullif(first_step, 0), 'limit', nullif(last_step, 0)))
+          json_patch(
+            '{}', json_object('start', nullif(first_step, 0), 'limit', nullif(last_step, 0)))
         ) AS json
       FROM buffers
       WHERE first_step IS NOT NULL
@@ -219,7 +220,7 @@ SELECT
       || coalesce('"bufferBlocks":' || nullif(blocks.json, '[]') || ',', '')
       || substr(json_patch('{}', json_object(
         'moduleName', p.module,
-        'entryComputationName', m.entry,
+        'entryComputationName', p.entry,
         'peakHeapMib', nullif(p.base_bytes + p.heap_bytes, 0) / 1048576,
         'peakUnpaddedHeapMib', nullif(p.base_bytes + p.unpadded_heap_bytes, 0) / 1048576,
         'peakHeapSizePosition', nullif(p.peak_step, 0),
@@ -228,12 +229,11 @@ SELECT
         'maybeLiveOutMib', nullif(p.output_bytes, 0) / 1048576,
         'totalBufferAllocationMib', nullif(p.total_bytes, 0) / 1048576,
         'indefiniteBufferAllocationMib', nullif(p.indefinite_bytes, 0) / 1048576,
-        'maxScopedVmemAllocationMib', iif(p.memory_space = 1, m.scoped_vmem_bytes / 1048576.0, NULL),
-        'maxScopedVmemInstructionName', iif(p.memory_space = 1, m.scoped_vmem_op, NULL)
+        'maxScopedVmemAllocationMib', p.scoped_vmem_bytes / 1048576.0,
+        'maxScopedVmemInstructionName', p.scoped_vmem_op
       )), 2)
     FROM by_time, by_size, spans, lifetimes, blocks
     LEFT JOIN timeline
   )
 FROM xprof__memory_plans AS p
-CROSS JOIN xprof_hlo_modules AS m USING (run, program_id, module)
 ORDER BY run, memory_space, base_bytes + heap_bytes DESC, module, program_id;

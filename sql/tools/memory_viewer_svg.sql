@@ -27,24 +27,24 @@ SELECT
       || '<rect width="1200" height="830" fill="white"/>'
       || '<text y="820" font-size="14">%d steps across, %.3f MiB upwards</text>'
       || '<rect width="1200" height="800" fill="none" stroke="grey"/>%s</svg>',
-    axis_steps,
-    axis_bytes / 1048576,
+    trace_steps,
+    space.bytes / 1048576.0,
     group_concat(printf(
       '%s<rect x="%.2f" y="%.2f" width="%.2f" height="%.2f" fill="hsl(%d,55%%,65%%)">'
         || '<title>%s, %.3f MiB</title></rect>',
       char(10),
-      1200.0 * first_step / axis_steps,
-      800 - 800 * (start_bytes + offset_bytes + buffers.bytes) / axis_bytes,
-      1200.0 * (last_step - first_step + 1) / axis_steps,
-      800 * buffers.bytes / axis_bytes,
+      1200.0 * first_step / trace_steps,
+      800 - 800.0 * (offset_bytes + buffers.bytes) / space.bytes,
+      1200.0 * (last_step - first_step + 1) / trace_steps,
+      800.0 * buffers.bytes / space.bytes,
       buffer * 137 % 360,
       replace(replace(
         op || ' ' || shape || coalesce(' ' || name_stack, ''), '&', '&amp;'), '<', '&lt;'),
       buffers.bytes / 1048576.0
-    ), '') FILTER (WHERE 8000 * buffers.bytes >= axis_bytes)
+    ), '') FILTER (WHERE 8000.0 * buffers.bytes >= space.bytes)
   )
-FROM xprof__memory_frames
+FROM xprof_hlo_allocations AS space
 CROSS JOIN xprof_hlo_buffers AS buffers USING (run, program_id, module, memory_space, allocation)
-WHERE first_step IS NOT NULL
+WHERE space.category = 'Temporary' AND first_step IS NOT NULL
 GROUP BY run, program_id, module, memory_space
-ORDER BY run, memory_space, axis_bytes DESC, module, program_id;
+ORDER BY run, memory_space, space.bytes DESC, module, program_id;
