@@ -196,7 +196,7 @@ static double fusion_bytes(Model *model) {
   }
   writes(model, bytes);
   for (size_t i = 0; i < fusion->operand_count; i++) {
-    const double size = hlo_fusion_read(model->uses, fusion, i);
+    const double size = hlo_fusion_read(model->uses, fusion, i, HLO_AS_XLA);
     reads(model, i, size);
     bytes += size;
   }
@@ -329,9 +329,9 @@ static void summarize(const Model *model, Summary *summary) {
   const HloUse *use = &model->uses[op->index];
   summary->flops += model->cost->flops;
   summary->bytes += model->cost->bytes;
-  summary->fused_flops += model->cost->flops * use->utilization;
+  summary->fused_flops += model->cost->flops * use->share[HLO_AS_XLA];
   if (op->opcode == HLO_CONSTANT && op->elements > MAX_IMMEDIATE_ELEMENTS) {
-    summary->constant_bytes += use->bytes_read;
+    summary->constant_bytes += use->bytes[HLO_AS_XLA];
   }
   if (!summary->gather_or_scatter && (op->opcode == HLO_GATHER || op->opcode == HLO_SCATTER)) {
     summary->gather_or_scatter = op;

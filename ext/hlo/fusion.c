@@ -1,7 +1,7 @@
-// Users are visited before their operands. Any user but an element-wise one makes its operand an
-// "origin", with a weight for how much of it that user needs. An element-wise user passes its own
-// origins down instead, so that a value reached on two element-wise paths counts once. An
-// instruction's utilization is the weight of all of its origins.
+// Users are visited before their operands. In XLA's reading, any user but an element-wise one makes
+// its operand an "origin", with a weight for how much of it that user needs. An element-wise user
+// passes its own origins down instead, so that a value reached on two element-wise paths counts
+// once. An instruction's share is the weight of all of its origins.
 //
 // The arithmetic is in floats, as in XLA, since `ceil` turns a rounding error into a whole element.
 #include "hlo/fusion.h"
@@ -60,7 +60,8 @@ static const HloInstruction *fused_parameter(const HloInstruction *fusion, size_
 }
 
 // How many times `user` needs each element of an operand.
-static double need(const Walk *walk, const HloInstruction *user, size_t position) {
+static double need(const Walk *walk, const HloInstruction *user, size_t position,
+                   HloReading reading) {
   switch (user->opcode) {
     case HLO_SLICE:
     case HLO_DYNAMIC_SLICE:
@@ -77,7 +78,7 @@ static double need(const Walk *walk, const HloInstruction *user, size_t position
       return hlo_element_count(hlo_first_result(user->shape));
     case HLO_FUSION: {
       const HloInstruction *parameter = fused_parameter(user, position);
-      return parameter ? walk->uses[parameter->index].utilization : 1;
+      return parameter ? walk->uses[parameter->index].share[reading] : 1;
     }
     default:
       return 1;
@@ -88,6 +89,11 @@ static float to_float(double value) { return (float)fmax(fmin(value, 1e30), 0); 
 
 static bool pass_down(Walk *walk, const HloInstruction *user, size_t position) {
   const HloInstruction *operand = user->operands[position];
+  const HloUse *use = &walk->uses[user->index];
+  float *data_share = &walk->uses[operand->index].share[HLO_AS_DATA];
+  *data_share = fminf(
+      *data_share + use->share[HLO_AS_DATA] * to_float(need(walk, user, position, HLO_AS_DATA)), 1);
+
   if (hlo_is_elementwise(user) || user->opcode == HLO_TUPLE ||
       user->opcode == HLO_GET_TUPLE_ELEMENT) {
     const Node *from = &walk->nodes[index_of(walk, user)];
@@ -98,23 +104,29 @@ static bool pass_down(Walk *walk, const HloInstruction *user, size_t position) {
     return true;
   }
   const float elements = to_float(operand->elements);
-  const float share = walk->uses[user->index].utilization * to_float(need(walk, user, position));
+  const float share = use->share[HLO_AS_XLA] * to_float(need(walk, user, position, HLO_AS_XLA));
   return make_origin(walk, operand, elements > 0 ? ceilf(share * elements) / elements : 0);
+}
+
+// A tuple is read through its get-tuple-elements, which have already added their bytes to it.
+static void count_bytes(HloUse *uses, const HloInstruction *instruction, HloReading reading) {
+  HloUse *use = &uses[instruction->index];
+  if (!hlo_is_tuple(instruction->shape)) {
+    use->bytes[reading] = round(instruction->bytes * fminf(use->share[reading], 1));
+  }
+  if (instruction->opcode == HLO_GET_TUPLE_ELEMENT && instruction->operand_count) {
+    uses[instruction->operands[0]->index].bytes[reading] += use->bytes[reading];
+  }
 }
 
 static bool visit(Walk *walk, const HloInstruction *instruction) {
   const Node *node = &walk->nodes[index_of(walk, instruction)];
   HloUse *use = &walk->uses[instruction->index];
   for (size_t i = 0; i < node->origin_count; i++) {
-    use->utilization += walk->nodes[node->origins[i]].weight;
+    use->share[HLO_AS_XLA] += walk->nodes[node->origins[i]].weight;
   }
-  // A tuple is read through its get-tuple-elements, which have already added their bytes.
-  if (!hlo_is_tuple(instruction->shape)) {
-    use->bytes_read = round(instruction->bytes * fminf(use->utilization, 1));
-  }
-  if (instruction->opcode == HLO_GET_TUPLE_ELEMENT && instruction->operand_count) {
-    walk->uses[instruction->operands[0]->index].bytes_read += use->bytes_read;
-  }
+  count_bytes(walk->uses, instruction, HLO_AS_XLA);
+  count_bytes(walk->uses, instruction, HLO_AS_DATA);
   for (size_t i = 0; i < instruction->operand_count; i++) {
     if (!pass_down(walk, instruction, i)) return false;
   }
@@ -126,6 +138,7 @@ static bool walk_computation(Walk *walk, Error *err) {
   const HloInstruction *root = computation->root;
   walk->nodes = arena_zeroed(&walk->scratch, computation->instruction_count, sizeof(Node));
   if (!walk->nodes || !make_origin(walk, root, 1)) return fail_no_memory(err);
+  walk->uses[root->index].share[HLO_AS_DATA] = 1;
   for (size_t i = 0; root->opcode == HLO_TUPLE && i < root->operand_count; i++) {
     walk->nodes[index_of(walk, root->operands[i])].feeds_root_tuple = true;
   }
@@ -152,9 +165,10 @@ const HloUse *hlo_fusion_uses(const HloModule *module, Error *err) {
   return hlo_analysis(module, HLO_ANALYSIS_FUSIONS, analyze, err);
 }
 
-double hlo_fusion_read(const HloUse *uses, const HloInstruction *fusion, size_t operand) {
+double hlo_fusion_read(const HloUse *uses, const HloInstruction *fusion, size_t operand,
+                       HloReading reading) {
   const HloInstruction *parameter = fused_parameter(fusion, operand);
-  return parameter ? uses[parameter->index].bytes_read : 0;
+  return parameter ? uses[parameter->index].bytes[reading] : 0;
 }
 
 double hlo_fusion_written(const HloInstruction *fusion, size_t result) {

@@ -69,7 +69,7 @@ static double operand_bytes(const HloInstruction *op, size_t first) {
 static double fusion_bytes(const Analysis *analysis, const HloInstruction *fusion) {
   double bytes = 0;
   for (size_t i = 0; i < fusion->operand_count; i++) {
-    bytes += hlo_fusion_read(analysis->uses, fusion, i);
+    bytes += hlo_fusion_read(analysis->uses, fusion, i, HLO_AS_DATA);
   }
   for (size_t i = 0; i < hlo_result_count(fusion); i++) bytes += hlo_fusion_written(fusion, i);
   return bytes;

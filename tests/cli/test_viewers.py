@@ -10,7 +10,7 @@ from support.opcodes import OPCODES
 
 needs_graphviz = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
 
-HOSTILE = '"]; <script>\\N &lt; \x1b[2J'
+HOSTILE = '"]; <script>\\N &lt;\x1b[2J'
 
 
 def two_programs():
@@ -43,7 +43,10 @@ def test_types(cli, options, expected):
 
 
 def test_an_ambiguous_name_says_which_module_it_took(cli):
-    assert "jit_f(2), the largest of 2" in cli("graph_viewer", two_programs(), "--module", "jit_f").stderr
+    assert (
+        "jit_f(2), the largest of 2"
+        in cli("graph_viewer", two_programs(), "--module", "jit_f").stderr
+    )
 
 
 def test_a_proto_file_opens_and_comes_back_unchanged(cli, tmp_path):
@@ -74,7 +77,10 @@ def test_names_stay_text_in_a_picture(cli):
     ],
 )
 def test_mistakes(cli, options, message):
-    assert message in cli("graph_viewer", two_programs(), *options.split(), status=2, PATH="/nowhere").stderr
+    assert (
+        message
+        in cli("graph_viewer", two_programs(), *options.split(), status=2, PATH="/nowhere").stderr
+    )
 
 
 def test_an_export_has_the_memory_plan_but_not_the_module(cli):
@@ -88,4 +94,7 @@ def test_an_export_has_the_memory_plan_but_not_the_module(cli):
 def test_the_allocation_timeline_is_drawn(cli, tmp_path):
     cli("memory_viewer", EXAMPLE, "-o", "memory.svg")
     assert len(ElementTree.parse(tmp_path / "memory.svg").findall(".//{*}title")) > 5
-    assert "no temporary buffers" in cli("memory_viewer", two_programs(), "-f", "html", status=2).stderr
+    assert (
+        "no temporary buffers"
+        in cli("memory_viewer", two_programs(), "-f", "html", status=2).stderr
+    )

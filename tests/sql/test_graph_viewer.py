@@ -21,7 +21,14 @@ def small_module():
     module = profile.module("jit_f", 7)
     entry = module.entry
     x = entry.parameter("x", "f32[2]", op_name="a\nb", stack=[("f.py", "f", 3)])
-    y = entry.add("y", "copy", "f32[2]", x, backend_config=b"\xff\x00k!", frontend_attributes={1: [{1: "k", 2: "v"}]})
+    y = entry.add(
+        "y",
+        "copy",
+        "f32[2]",
+        x,
+        backend_config=b"\xff\x00k!",
+        frontend_attributes={1: [{1: "k", 2: "v"}]},
+    )
     module.fields[7] = {1: [{1: entry.id, 2: {1: [x.id, y.id]}}]}
     return profile
 
@@ -56,7 +63,9 @@ def test_the_proto_in_its_three_forms(db):
 def test_json_of_every_kind_of_number_is_valid(db):
     db.open(opcodes_profile())
     text = db.value("SELECT xprof_hlo_text(NULL, NULL, 'json')")
-    instructions = json.loads(text, parse_constant=pytest.fail)["hloModule"]["computations"][-1]["instructions"]
+    instructions = json.loads(text, parse_constant=pytest.fail)["hloModule"]["computations"][-1][
+        "instructions"
+    ]
     literals = {item["name"]: item.get("literal") for item in instructions}
     assert literals["k_2"]["f32s"] == [pytest.approx(0.1), "-Infinity", "NaN"]
     assert literals["k_15"]["u64s"] == [str(2**64 - 1)]
@@ -72,7 +81,9 @@ def test_an_async_copy_is_spelt_out_so_that_it_parses(db):
     profile.gpu().kernel("kernel", 0, US, op="start", module=module)
     db.open(profile)
     assert "async-start(%x), calls=%wrapped" in db.value("SELECT xprof_hlo_text(NULL, NULL)")
-    assert db.value("SELECT hlo_op_expression FROM hlo_stats LIMIT 1").endswith("copy-start(f32[] %x)")
+    assert db.value("SELECT hlo_op_expression FROM hlo_stats LIMIT 1").endswith(
+        "copy-start(f32[] %x)"
+    )
 
 
 @pytest.mark.parametrize(
@@ -161,7 +172,9 @@ def test_adjacent_nodes_look_through_tuple_elements_by_name(db):
     second = entry.add("gte.2", "get-tuple-element", "f32[]", pair, tuple_index=1)
     entry.add("clamp", "clamp", "f32[]", first, second, first)
     db.open(profile)
-    documents = {op: json.loads(text) for op, text in db.rows("SELECT op, json FROM graph_viewer_json")}
+    documents = {
+        op: json.loads(text) for op, text in db.rows("SELECT op, json FROM graph_viewer_json")
+    }
     assert documents["pair"]["consumer_names"] == ["clamp", "gte.2"]
     assert documents["clamp"] == {
         "center_node": {"name": "clamp", "opcode": "clamp", "shape": "f32[]"},

@@ -18,7 +18,9 @@ def test_every_opcode_has_xprofs_text_and_cost(db):
     assert len(answers) > 150
     for answer in answers:
         expected = {
-            column: pytest.approx(float(value), rel=1e-5) if column.endswith(("rate", "bw")) else value
+            column: pytest.approx(float(value), rel=1e-5)
+            if column.endswith(("rate", "bw"))
+            else value
             for column, value in answer.items()
         }
         assert ours[answer["hlo_op_name"]] == expected
@@ -112,7 +114,10 @@ def test_gemm_sizes_of_library_calls_and_of_a_dot_on_tpu(db):
         return op(name, "custom-call", *shapes, **fields)
 
     batched = {"lhs_batch_dimensions": ["0"], "lhs_contracting_dimensions": ["2"]}
-    ragged = {"dot_dimension_numbers": {"lhs_contracting_dimensions": [1]}, "rhs_group_dimensions": [0]}
+    ragged = {
+        "dot_dimension_numbers": {"lhs_contracting_dimensions": [1]},
+        "rhs_group_dimensions": [0],
+    }
     ops = [
         call("cublas", "__cublas$gemm", {"gemm_backend_config": {"dot_dimension_numbers": batched}},
              "(bf16[2,3,5], s8[99])", "bf16[2,3,7]", "bf16[2,7,5]"),
@@ -163,7 +168,10 @@ def test_an_unknown_opcode_costs_only_itself(db):
     assert db.rows("SELECT op, flops FROM op_stats ORDER BY 1") == [("novel", None), ("sum", 10)]
 
 
-OLD_IOTA_GROUPS = {"collective_device_list": {2: {1: 2, 2: 4, 3: [8]}}, "use_global_device_ids": True}
+OLD_IOTA_GROUPS = {
+    "collective_device_list": {2: {1: 2, 2: 4, 3: [8]}},
+    "use_global_device_ids": True,
+}
 NEW_KEY = {
     "custom_call_target": "__cublas$lt$matmul",
     "backend_config": '{"gemm_backend_config": {"mx_mode": false}}',

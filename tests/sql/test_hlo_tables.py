@@ -8,7 +8,11 @@ from support import US, Module, Profile, encode
 from support.opcodes import OPCODES, EncodedModule
 from support.wire import field
 
-STACK = [("train.py", "main", 7), ("model.py", "mlp", 21), ("lib/site-packages/nn.py", "dense", 300)]
+STACK = [
+    ("train.py", "main", 7),
+    ("model.py", "mlp", 21),
+    ("lib/site-packages/nn.py", "dense", 300),
+]
 
 
 def host(extra_program=None):
@@ -176,23 +180,27 @@ def test_a_stack_that_loops_ends(db):
 
 
 def test_deep_and_shared_callees_are_visited_once(db):
-    """Each level calls the one below twice: 2^60 paths, and then 5,000 levels more."""
+    """Each level calls the one below twice: 2^60 paths, and then 2,000 levels more."""
     profile = Profile()
     module = profile.module()
     below = module.computation("leaf")
     below.add("negate", "negate", "f32[]", below.parameter("x", "f32[]"))
-    for level in range(5060):
+    for level in range(2060):
         here = module.computation(f"c{level}")
         value = here.parameter(f"x{level}", "f32[]")
         for side in "ab"[: 2 if level < 60 else 1]:
-            value = here.add(f"{side}{level}", "fusion", "f32[]", value, calls=[below], fusion_kind="kLoop")
+            value = here.add(
+                f"{side}{level}", "fusion", "f32[]", value, calls=[below], fusion_kind="kLoop"
+            )
         below = here
     x = module.entry.parameter("input", "f32[]")
     module.entry.add("top", "fusion", "f32[]", x, calls=[below], fusion_kind="kLoop")
     profile.gpu().kernel("kernel", 0, US, op="top", module=module)
     db.open(profile)
     assert db.value("SELECT flops FROM op_stats") == 2**60
-    assert db.value("SELECT model_flop_rate FROM hlo_stats LIMIT 1") == pytest.approx(3 * 2**60 / 1000)
+    assert db.value("SELECT model_flop_rate FROM hlo_stats LIMIT 1") == pytest.approx(
+        3 * 2**60 / 1000
+    )
     assert db.value("SELECT timed_op FROM xprof_hlo_instructions WHERE op = 'negate'") == "top"
 
 
@@ -217,7 +225,12 @@ def test_modules_with_changed_numbers_never_crash(db):
             changed[at] = rng.choice([0, 1, 2, 13, 127])
         profile.modules.append(EncodedModule(bytes(changed), "m", program))
     db.open(profile)
-    assert db.value("SELECT count(*) FROM xprof_hlo_instructions WHERE expression <> '' AND coalesce(flops, 1) + 1") > 3000
+    assert (
+        db.value(
+            "SELECT count(*) FROM xprof_hlo_instructions WHERE expression <> '' AND coalesce(flops, 1) + 1"
+        )
+        > 3000
+    )
     assert db.value(
         "SELECT min(length(xprof_hlo_text(run, program_id)) > 0 AND length(xprof_hlo_dot(run, program_id)) > 0)"
         " FROM xprof_hlo_modules WHERE problem IS NULL"

@@ -16,8 +16,12 @@ def plan(name="jit_step"):
     module = profile.module(name, 7)
     entry = module.entry
     weights = entry.parameter("weights", "f32[1024,1024]")
-    padded = entry.add("padded", "copy", "f32[512,512]", weights, op_name="a/<b>&", source=("m.py", 3))
-    pair = entry.add("pair", "custom-call", "(f32[4], f32[1024,256])", padded, backend_config=VMEM_CONFIG)
+    padded = entry.add(
+        "padded", "copy", "f32[512,512]", weights, op_name="a/<b>&", source=("m.py", 3)
+    )
+    pair = entry.add(
+        "pair", "custom-call", "(f32[4], f32[1024,256])", padded, backend_config=VMEM_CONFIG
+    )
     alias = entry.add("alias", "negate", "f32[1024,256]", pair)
     reuse = entry.add("reuse", "negate", "f32[512,512]", alias)
     late = entry.add("late", "negate", "f32[1024,768]", reuse)
@@ -32,7 +36,10 @@ def plan(name="jit_step"):
         return [{1: id, 2: offsets.get(id), 3: buffers[id - 1][2]} for id in ids]
 
     module.buffer_assignment = {
-        1: [{1: id, 2: size, 3: {4: op.id, 3: index}} for id, (op, index, size) in enumerate(buffers, 1)],
+        1: [
+            {1: id, 2: size, 3: {4: op.id, 3: index}}
+            for id, (op, index, size) in enumerate(buffers, 1)
+        ],
         3: [
             {1: 0, 2: 4 * MIB, 5: True, 9: assigned(1)},
             {1: 1, 2: MIB, 7: True, 9: assigned(8)},
@@ -40,7 +47,14 @@ def plan(name="jit_step"):
             {1: 3, 2: MIB // 4, 3: True},
             {1: 4, 2: 2 * MIB, 8: 1},
         ],
-        4: [{1: [{1: kind, 2: id, 4: buffers[id - 1][0].name, 5: other} for kind, id, other in events]}],
+        4: [
+            {
+                1: [
+                    {1: kind, 2: id, 4: buffers[id - 1][0].name, 5: other}
+                    for kind, id, other in events
+                ]
+            }
+        ],
     }
     return profile
 
@@ -74,7 +88,11 @@ def test_timeline_counts_shared_memory_once(db):
     db.open(plan())
     sizes = db.column("SELECT round(heap_mib) FROM memory_viewer_timeline")
     assert sizes == [7, 7, 8, 6, 6, 6, 8, 7, 10, 8, 5]
-    assert db.column("SELECT event FROM xprof_hlo_heap LIMIT 3 OFFSET 2") == ["allocate", "free", "share"]
+    assert db.column("SELECT event FROM xprof_hlo_heap LIMIT 3 OFFSET 2") == [
+        "allocate",
+        "free",
+        "share",
+    ]
 
 
 def test_blocks(db):
@@ -107,7 +125,10 @@ def test_json(db):
     ]
     assert (main["maxHeapToBySize"], main["bySizeToMaxHeap"]) == ([0, 2, 3, 1, 4], [0, 3, 1, 2, 4])
     assert main["logicalBufferSpans"]["2"] == {"limit": 3}
-    assert main["indefiniteLifetimes"][0]["attributes"] == ["entry computation parameter", "reusable"]
+    assert main["indefiniteLifetimes"][0]["attributes"] == [
+        "entry computation parameter",
+        "reusable",
+    ]
     assert main["bufferBlocks"][1]["sourceInfo"] == {"fileName": "m.py", "lineNumber": 3}
     assert vmem == {
         "moduleName": "jit_step",
