@@ -14,6 +14,7 @@ static bool read_bound(const Arguments *arguments, const char *name, int64_t *ps
 static bool read_options(const Invocation *call, TraceOptions *options, Error *err) {
   const Arguments *arguments = &call->arguments;
   options->with_flows = option_given(arguments, "flows");
+  options->in_whole_ns = option_given(arguments, "whole-ns");
   if (!read_bound(arguments, "start-ms", &options->start_ps, err) ||
       !read_bound(arguments, "end-ms", &options->end_ps, err) ||
       !option_count(arguments, "resolution", &options->resolution, err)) {
@@ -64,6 +65,7 @@ const Command trace_command = {
                        {"end-ms", "MS", "leave out events that start after this"},
                        {"resolution", "N", "of events under 1/N of the window, keep N a thread"},
                        {"flows", NULL, "draw an arrow from each launch to its kernels"},
+                       {"whole-ns", NULL, "round to nanoseconds, so that Perfetto drops no TPU op"},
                        HOST_OPTION, OPEN_OPTIONS),
     .min_operands = 1,
     .max_operands = 1,

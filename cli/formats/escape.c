@@ -58,8 +58,13 @@ static void add_with_controls(Buffer *out, Text text, ControlWriter *add_control
 // The characters of `special` must be ASCII, so that cutting at them splits no other.
 static void add_with_escapes(Buffer *out, Text text, const char *special, char escape,
                              ControlWriter *add_control) {
+  size_t first = NOT_FOUND;
+  for (const char *next = special; *next; next++) {
+    const size_t found = text_find_char(text, *next);
+    if (found < first) first = found;
+  }
   size_t start = 0;
-  for (size_t i = 0; i < text.size; i++) {
+  for (size_t i = first; i < text.size; i++) {
     const char *match = special;
     while (*match && *match != text.data[i]) match++;
     if (!*match) continue;

@@ -11,7 +11,7 @@
 #include "formats/escape.h"
 #include "messages.h"
 
-enum { BATCH_BYTES = 1 << 22, PS_PER_US = 1000000 };
+enum { BATCH_BYTES = 1 << 22, PS_PER_NS = 1000, PS_PER_US = 1000000 };
 
 // The columns of the query.
 enum { PID, TID, START, DURATION, NAME, ARGS, LAUNCH, PLANE };
@@ -96,6 +96,12 @@ static bool is_visible(Writer *writer, int64_t start_ps, int64_t duration_ps) {
   return number == known;
 }
 
+// Perfetto rounds a start and a duration apart, and drops an event that then overlaps the one
+// before it. With both ends rounded beforehand, neighbours stay neighbours.
+static int64_t rounded(const Writer *writer, int64_t ps) {
+  return writer->options->in_whole_ns ? ps - ps % PS_PER_NS : ps;
+}
+
 static bool fill_batch(Writer *writer, Error *err) {
   sqlite3_stmt *slice = writer->slices;
   while (writer->batch.size < BATCH_BYTES && !writer->batch.failed) {
@@ -103,8 +109,10 @@ static bool fill_batch(Writer *writer, Error *err) {
       writer->host_is_done = true;
       break;
     }
-    const int64_t start_ps = sqlite3_column_int64(slice, START) + writer->clock_offset_ps;
-    const int64_t duration_ps = sqlite3_column_int64(slice, DURATION);
+    const int64_t exact_ps = sqlite3_column_int64(slice, START) + writer->clock_offset_ps;
+    const int64_t start_ps = rounded(writer, exact_ps);
+    const int64_t duration_ps =
+        rounded(writer, exact_ps + sqlite3_column_int64(slice, DURATION)) - start_ps;
     if (is_visible(writer, start_ps, duration_ps)) add_slice(writer, start_ps, duration_ps);
   }
   return err->code == ERROR_NONE && (!writer->batch.failed || fail_no_memory(err));

@@ -9,6 +9,7 @@ typedef struct TraceOptions {
   int64_t end_ps;
   int64_t resolution;  // How many short events of a thread to keep at most; 0 for all.
   bool with_flows;
+  bool in_whole_ns;
   bool as_xprof;  // Exactly the events of XProf's trace_viewer.
 } TraceOptions;
 

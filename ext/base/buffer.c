@@ -92,9 +92,23 @@ static void add_repaired(Buffer *buffer, Text text, void (*add)(Buffer *, Text))
 
 void buffer_add_utf8(Buffer *buffer, Text text) { add_repaired(buffer, text, buffer_add); }
 
+// Whether none of eight bytes is a control character, a quote or a backslash. Subtracting sets the
+// top bit of a byte that was too small, or that the xor made 0.
+static bool is_plain_json_word(const char *bytes) {
+  const uint64_t ones = 0x0101010101010101;
+  uint64_t word = 0;
+  memcpy(&word, bytes, sizeof word);
+  const uint64_t marks =
+      (word - ones * ' ') | ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones);
+  return !(marks & ones * 0x80);
+}
+
 static void add_json_escaped(Buffer *buffer, Text text) {
   size_t copied = 0;
   for (size_t i = 0; i < text.size; i++) {
+    while (text.size - i > sizeof(uint64_t) && is_plain_json_word(text.data + i)) {
+      i += sizeof(uint64_t);
+    }
     const uint8_t c = (uint8_t)text.data[i];
     if (c >= ' ' && c != '"' && c != '\\') continue;
     buffer_add(buffer, (Text){text.data + copied, i - copied});

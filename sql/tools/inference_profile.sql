@@ -1,35 +1,53 @@
--- Where no request names its model, XProf puts them all under 'ALL'. Otherwise it drops those
--- without one, for which `default_model` is NULL.
-CREATE TEMP VIEW xprof__serving_runs(run, default_model) AS
-SELECT run, iif(count(model) = 0, 'ALL', NULL)
-FROM (SELECT run, model FROM xprof_fact_requests UNION ALL SELECT run, NULL FROM xprof_runs)
-GROUP BY run;
+-- Requests and batches under the model that XProf shows them with. Where no request names one, that
+-- is 'ALL'; otherwise it is NULL for those without, which XProf leaves out.
+CREATE TEMP VIEW xprof__served(run, host, id, is_batch, start_ps, duration_ps, model_name) AS
+WITH served AS (
+  SELECT run, host, request_id AS id, 0 AS is_batch, start_ps, duration_ps, model
+  FROM xprof_fact_requests
+  UNION ALL
+  SELECT run, host, batch_id, 1, start_ps, duration_ps, model FROM xprof_fact_batches
+)
+SELECT
+  run,
+  host,
+  id,
+  is_batch,
+  start_ps,
+  duration_ps,
+  iif(count(model) OVER (PARTITION BY run) = 0, 'ALL', model)
+FROM served;
 
--- The requests that XProf shows, each with its place among its model's by latency.
+-- Those that XProf shows, each with its place by latency among its model's requests or batches.
+CREATE TEMP VIEW xprof__served_ranks AS
+SELECT
+  run,
+  host,
+  id,
+  is_batch,
+  model_name,
+  row_number() OVER (
+    PARTITION BY run, model_name, is_batch ORDER BY duration_ps, start_ps, host, id
+  ) - 1 AS position,
+  count(*) OVER (PARTITION BY run, model_name, is_batch) AS total
+FROM xprof__served
+WHERE model_name IS NOT NULL;
+
+-- The requests among them.
 CREATE TEMP VIEW xprof__requests AS
-SELECT *, row_number() OVER by_latency - 1 AS position, count(*) OVER whole AS total
-FROM (
-  SELECT requests.*, coalesce(model, default_model) AS model_name
-  FROM xprof__serving_runs
-  JOIN xprof_fact_requests AS requests USING (run)
-)
-WHERE model_name IS NOT NULL
-WINDOW
-  by_latency AS (PARTITION BY run, model_name ORDER BY duration_ps, start_ps, host, request_id),
-  whole AS (PARTITION BY run, model_name);
+SELECT ranks.run, ranks.host, request_id, start_ps, duration_ps, delay_ps, size, idle_ps, preprocess_ps,
+  postprocess_ps, runtime_ps, to_device_ps, from_device_ps, device_ps, tensor_pattern, tensor_ps,
+  model_name, position, total
+FROM xprof__served_ranks AS ranks
+CROSS JOIN xprof_fact_requests AS requests USING (run, host)
+WHERE NOT is_batch AND request_id = id;
 
--- The same for batches.
+-- The batches among them.
 CREATE TEMP VIEW xprof__batches AS
-SELECT *, row_number() OVER by_latency - 1 AS position, count(*) OVER whole AS total
-FROM (
-  SELECT batches.*, coalesce(model, default_model) AS model_name
-  FROM xprof__serving_runs
-  JOIN xprof_fact_batches AS batches USING (run)
-)
-WHERE model_name IS NOT NULL
-WINDOW
-  by_latency AS (PARTITION BY run, model_name ORDER BY duration_ps, start_ps, host, batch_id),
-  whole AS (PARTITION BY run, model_name);
+SELECT ranks.run, ranks.host, batch_id, start_ps, duration_ps, delay_ps, padding, padded_size,
+  device_ps, tensor_pattern, tensor_ps, model_name, position, total
+FROM xprof__served_ranks AS ranks
+CROSS JOIN xprof_fact_batches AS batches USING (run, host)
+WHERE is_batch AND batch_id = id;
 
 -- XProf's inference profile: one row per model that a server ran, over all hosts.
 --
@@ -55,12 +73,7 @@ CREATE TEMP VIEW xprof_inference_profile(
   -- Their mean latency. NULL without batches.
   batch_latency_ms
 ) AS
-WITH spans AS (
-  SELECT run, model_name, start_ps, duration_ps, 0 AS is_batch FROM xprof__requests
-  UNION ALL
-  SELECT run, model_name, start_ps, duration_ps, 1 FROM xprof__batches
-),
-rates AS (
+WITH rates AS (
   SELECT
     run,
     model_name,
@@ -68,7 +81,8 @@ rates AS (
     count(*) AS count,
     1e12 * count(*) / (max(start_ps + duration_ps) - min(start_ps)) AS per_second,
     avg(duration_ps) / 1e9 AS latency_ms
-  FROM spans
+  FROM xprof__served
+  WHERE model_name IS NOT NULL
   GROUP BY run, model_name, is_batch
 )
 SELECT

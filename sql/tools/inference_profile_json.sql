@@ -1,12 +1,7 @@
 -- The places by latency that XProf shows: all of up to 60, else the first ten in each of six
 -- narrow ranges of percentiles.
 CREATE TEMP VIEW xprof__inference_samples(run, model_name, is_batch, position, label) AS
-WITH places AS (
-  SELECT run, model_name, 0 AS is_batch, position, total FROM xprof__requests
-  UNION ALL
-  SELECT run, model_name, 1, position, total FROM xprof__batches
-),
-percentiles AS (SELECT *, 100.0 * position / total AS percentile FROM places),
+WITH percentiles AS (SELECT *, 100.0 * position / total AS percentile FROM xprof__served_ranks),
 ranges(low, width) AS (
   VALUES (50, 1), (75, 1), (90, 1), (99, 0.5), (99.9, 0.05), (99.99, 0.005)
 )

@@ -3,6 +3,9 @@
 
 enum { MOST_LANES = 256 };
 
+// Viewers round to nanoseconds, and would find events that are closer than this to overlap.
+enum { LANE_GAP_PS = 1000 };
+
 typedef struct AllTracks {
   PlaneTracks *planes;
   size_t count;
@@ -74,7 +77,7 @@ static bool assign_lanes(Track *track, Error *err) {
       lane++;
     }
     if (lane == track->lane_count) track->lane_count++;
-    ends_ps[lane] = event->start_ps + event->duration_ps;
+    ends_ps[lane] = event->start_ps + event->duration_ps + LANE_GAP_PS;
     track->lanes[event->index] = (uint8_t)lane;
   }
   return sorted_scan_finish(&sorted) && ok;

@@ -1,16 +1,20 @@
 // SELECT step, op, sum(duration_ps) / 1e6 AS us FROM xprof_timeline
 // WHERE device = 'GPU:0' AND op IS NOT NULL GROUP BY step, op;
 #include "facts/framework_op.h"
+#include "facts/time/steps.h"
 #include "tables/timeline/timeline_walk.h"
 
 typedef struct TimelineRow {
   TimelineWalk walk;
   size_t next_plane;
+  Text stepped_device;  // Whose steps `steps` are.
+  StepRange steps;
 } TimelineRow;
 
 static bool start(void *state, Host *host, const Filter *filter, Error *err) {
   TimelineRow *row = state;
   row->next_plane = 0;
+  row->stepped_device = NO_TEXT;
   return timeline_start(&row->walk, host->profile, filter, err);
 }
 
@@ -42,16 +46,20 @@ static bool is_cpu_op(TimelineWalk *walk) {
          stat_is_integer(timeline_own(walk, OWN_DEVICE_ORDINAL));
 }
 
-static bool device(void *row, Cell *cell) {
-  TimelineWalk *walk = walk_of(row);
+// NO_TEXT for the host's own work. It may be written in `scratch`.
+static Text device_name(TimelineWalk *walk, Buffer *scratch) {
   const Plane *plane = walk->tracks->plane;
   if (plane->kind == PLANE_GPU || plane_is_tpu(plane)) {
-    cell->value = text_value(text_skip(plane->name, strlen("/device:")));
-  } else if (is_cpu_op(walk)) {
-    buffer_add_string(cell->scratch, "CPU:");
-    buffer_add_int(cell->scratch, timeline_own(walk, OWN_DEVICE_ORDINAL)->integer);
-    cell->value = text_value(buffer_text(cell->scratch));
+    return text_skip(plane->name, strlen("/device:"));
   }
+  if (!is_cpu_op(walk)) return NO_TEXT;
+  buffer_add_string(scratch, "CPU:");
+  buffer_add_int(scratch, timeline_own(walk, OWN_DEVICE_ORDINAL)->integer);
+  return buffer_text(scratch);
+}
+
+static bool device(void *row, Cell *cell) {
+  cell->value = text_value(device_name(walk_of(row), cell->scratch));
   return true;
 }
 
@@ -60,12 +68,47 @@ static bool group_id(void *row, Cell *cell) {
   return true;
 }
 
-static bool step(void *row, Cell *cell) {
-  const Groups *groups = walk_of(row)->groups;
-  const int64_t group = timeline_group(walk_of(row));
-  const bool is_numbered =
-      (uint64_t)group < groups->list.count && groups->list.items[group].step_num != NO_INT;
-  cell->value = integer_value(is_numbered ? groups->list.items[group].step_num : group);
+static bool find_device_steps(TimelineRow *row, Text device, Error *err) {
+  if (text_equal(device, row->stepped_device)) return true;
+  const Activity *activity = activity_of(row->walk.profile, err);
+  const DeviceSteps *steps = activity ? device_steps_of(row->walk.profile, err) : NULL;
+  row->stepped_device = NO_TEXT;
+  row->steps = (StepRange){NULL, 0};
+  for (size_t i = 0; steps && i < activity->devices.count; i++) {
+    if (!text_equal(activity->devices.items[i].name, device)) continue;
+    row->stepped_device = activity->devices.items[i].name;
+    row->steps = steps->by_device[i];
+  }
+  return steps;
+}
+
+// The step that the event starts in, on the host's axis: derived events have no other.
+static int64_t step_by_time(StepRange steps, int64_t time_ps) {
+  size_t low = 0;
+  for (size_t high = steps.count; low < high;) {
+    const size_t middle = low + (high - low) / 2;
+    if (steps.items[middle].start_ps <= time_ps) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  const DeviceStep *last = low > 0 ? &steps.items[low - 1] : NULL;
+  return last && time_ps - last->start_ps <= last->duration_ps ? last->number : NO_INT;
+}
+
+static bool step(void *state, Cell *cell) {
+  TimelineRow *row = state;
+  const Groups *groups = row->walk.groups;
+  const int64_t group = timeline_group(&row->walk);
+  if ((uint64_t)group < groups->list.count && groups->list.items[group].step_num != NO_INT) {
+    cell->value = integer_value(groups->list.items[group].step_num);
+    return true;
+  }
+  const Text device = device_name(&row->walk, cell->scratch);
+  if (device.data && !find_device_steps(row, device, cell->err)) return false;
+  const bool by_time = device.data && row->steps.count > 0;
+  cell->value = integer_value(by_time ? step_by_time(row->steps, row->walk.event.start_ps) : group);
   return true;
 }
 
@@ -163,9 +206,10 @@ static const Column columns[] = {
     COMPUTED_COLUMN("device", VALUE_TEXT, device,
                     "Such as 'TPU:0' or 'GPU:6', and 'CPU:0' for an XLA:CPU op. NULL for other "
                     "work of the host."),
-    COMPUTED_COLUMN("step", VALUE_INTEGER, step,
-                    "The number that the marker of its step carries, or else `group_id`. NULL "
-                    "outside any step."),
+    COMPUTED_COLUMN(
+        "step", VALUE_INTEGER, step,
+        "Its step, as xprof_step_stats numbers them: that of the marker which led to it, else on a "
+        "device the one that it starts in, else `group_id`. NULL outside any step."),
     COMPUTED_COLUMN("program_id", VALUE_TEXT, program_id,
                     "The XLA program that it belongs to, or NULL."),
     COMPUTED_COLUMN("op", VALUE_TEXT, op,
