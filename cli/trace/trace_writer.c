@@ -11,7 +11,8 @@
 #include "formats/escape.h"
 #include "messages.h"
 
-enum { BATCH_BYTES = 1 << 22, PS_PER_NS = 1000, PS_PER_US = 1000000 };
+enum { LONGEST_HEAD = 160 };
+enum { BATCH_BYTES = 1 << 20, PS_PER_NS = 1000, PS_PER_US = 1000000 };
 
 // The columns of the query.
 enum { PID, TID, START, DURATION, NAME, ARGS, LAUNCH, PLANE };
@@ -39,17 +40,45 @@ static void begin_event(Writer *writer) {
   writer->is_first = false;
 }
 
-static void add_microseconds(Buffer *out, int64_t ps) {
+// These write backwards from `at`, which is how digits come, and return the new start.
+static char *put_text(char *at, Text text) { return memcpy(at - text.size, text.data, text.size); }
+
+static char *put_digits(char *at, uint64_t number) {
+  do {
+    *--at = (char)('0' + number % 10);
+    number /= 10;
+  } while (number > 0);
+  return at;
+}
+
+// Every digit but the trailing zeros.
+static char *put_microseconds(char *at, int64_t ps) {
   const uint64_t size = ps < 0 ? -(uint64_t)ps : (uint64_t)ps;
-  if (ps < 0) buffer_add_char(out, '-');
-  buffer_add_uint(out, size / PS_PER_US);
-  char fraction[] = ".000000";
-  size_t length = sizeof fraction - 1;
-  for (uint64_t rest = size % PS_PER_US, at = length - 1; rest > 0; rest /= 10) {
-    fraction[at--] = (char)('0' + rest % 10);
+  uint32_t fraction = PS_PER_US + size % PS_PER_US;  // The leading 1 keeps a place for the point.
+  if (fraction % PS_PER_NS == 0) fraction /= PS_PER_NS;
+  while (fraction % 10 == 0 && fraction >= 100) fraction /= 10;
+  at = put_digits(at, fraction);
+  *at = '.';
+  at = put_digits(at, size / PS_PER_US);
+  return ps < 0 ? put_text(at, TEXT_OF("-")) : at;
+}
+
+// All of an event up to its name.
+static void add_head(Buffer *out, sqlite3_stmt *slice, int64_t start_ps, int64_t duration_ps) {
+  char head[LONGEST_HEAD];
+  char *end = head + sizeof head;
+  char *at = put_text(end, TEXT_OF(",\"name\":"));
+  if (duration_ps) {
+    at = put_text(put_microseconds(at, duration_ps), TEXT_OF(",\"dur\":"));
+  } else {
+    at = put_text(at, TEXT_OF(",\"s\":\"t\""));
   }
-  while (length > 2 && fraction[length - 1] == '0') length--;
-  buffer_add(out, (Text){fraction, length});
+  at = put_text(put_microseconds(at, start_ps), TEXT_OF(",\"ts\":"));
+  at = put_text(put_digits(at, (uint64_t)sqlite3_column_int64(slice, TID)), TEXT_OF(",\"tid\":"));
+  at = put_text(put_digits(at, (uint64_t)sqlite3_column_int64(slice, PID)), TEXT_OF("\",\"pid\":"));
+  *--at = duration_ps ? 'X' : 'i';
+  at = put_text(at, TEXT_OF("{\"ph\":\""));
+  buffer_add(out, (Text){at, (size_t)(end - at)});
 }
 
 static void add_flow(Buffer *out, sqlite3_stmt *slice) {
@@ -63,16 +92,7 @@ static void add_slice(Writer *writer, int64_t start_ps, int64_t duration_ps) {
   sqlite3_stmt *slice = writer->slices;
   Buffer *out = &writer->batch;
   begin_event(writer);
-  buffer_add(out,
-             duration_ps ? TEXT_OF("{\"ph\":\"X\",\"pid\":") : TEXT_OF("{\"ph\":\"i\",\"pid\":"));
-  buffer_add_int(out, sqlite3_column_int64(slice, PID));
-  buffer_add(out, TEXT_OF(",\"tid\":"));
-  buffer_add_int(out, sqlite3_column_int64(slice, TID));
-  buffer_add(out, TEXT_OF(",\"ts\":"));
-  add_microseconds(out, start_ps);
-  buffer_add(out, duration_ps ? TEXT_OF(",\"dur\":") : TEXT_OF(",\"s\":\"t\""));
-  if (duration_ps) add_microseconds(out, duration_ps);
-  buffer_add(out, TEXT_OF(",\"name\":"));
+  add_head(out, slice, start_ps, duration_ps);
   add_json_string(out, sql_text(slice, NAME));
   const Text args = sql_text(slice, ARGS);
   if (args.data) {
@@ -139,12 +159,13 @@ static int64_t on_host_axis(int64_t bound_ps, int64_t offset_ps) {
   return is_open || __builtin_sub_overflow(bound_ps, offset_ps, &moved) ? bound_ps : moved;
 }
 
-static bool write_host(Writer *writer, const char *host, Error *err) {
+static bool write_host(Writer *writer, const char *host, bool is_only_host, Error *err) {
   const TraceOptions *options = writer->options;
   Buffer sql = {0};
   sql_add(&sql, "SELECT pid, tid, start_ps, duration_ps, name, args%s FROM xprof_trace_slices",
           options->with_flows ? ", launch_id, plane" : "");
-  sql_add(&sql, " WHERE host = %Q%s", host, options->as_xprof ? " AND in_xprof" : "");
+  sql_add(&sql, " WHERE %s", options->as_xprof ? "in_xprof" : "1");
+  if (!is_only_host) sql_add(&sql, " AND host = %Q", host);
   if (options->start_ps != INT64_MIN || options->end_ps != INT64_MAX) {
     sql_add(&sql, " AND end_ps >= %lld AND start_ps <= %lld",
             (long long)on_host_axis(options->start_ps, writer->clock_offset_ps),
@@ -165,10 +186,11 @@ static bool write_host(Writer *writer, const char *host, Error *err) {
 
 static bool write_slices(Writer *writer, Error *err) {
   sqlite3_stmt *hosts =
-      sql_prepare(writer->database->db, err, "SELECT host, clock_offset_ps FROM xprof_hosts");
+      sql_prepare(writer->database->db, err,
+                  "SELECT host, clock_offset_ps, count(*) OVER () = 1 FROM xprof_hosts");
   while (hosts && sql_step(hosts, err)) {
     writer->clock_offset_ps = sqlite3_column_int64(hosts, 1);
-    if (!write_host(writer, sql_string(hosts, 0), err)) break;
+    if (!write_host(writer, sql_string(hosts, 0), sqlite3_column_int(hosts, 2), err)) break;
   }
   return sql_finish(hosts, err);
 }

@@ -94,6 +94,9 @@ bool op_instruction(Profile *profile, const Op *op, const HloInstruction **instr
 // Decodes the modules of all these ops in parallel; worth it before op_instruction on each.
 bool ops_load_modules(Profile *profile, const Ops *ops, Error *err);
 
+// The name of the op that events of this type execute on a TPU.
+Text tpu_op_name(const EventType *type);
+
 // Gives the events of all streams of a device by start, an event before those nested in it.
 typedef struct DeviceWalk {
   DeviceEvent event;

@@ -66,7 +66,7 @@ static bool index_modules(Reader *reader) {
   return true;
 }
 
-static Text instruction_name(const EventType *type) {
+Text tpu_op_name(const EventType *type) {
   if (type->display_name.size) return type->display_name;
   const Text name = text_head(type->name, text_find(type->name, " = "));
   return text_skip(name, text_starts_with(name, "%"));
@@ -78,7 +78,7 @@ static Op describe(const Reader *reader, const EventType *type) {
   Op op = {
       .origin = OP_FROM_HLO,
       .program = {(uint64_t)stat_integer(&stats[PROGRAM_ID]), stat_is_integer(&stats[PROGRAM_ID])},
-      .name = instruction_name(type),
+      .name = tpu_op_name(type),
       .category = stat_text(&stats[CATEGORY]),
       .on_sparse_core = reader->plane->kind == PLANE_SPARSE_CORE,
       .plane = reader->plane,

@@ -1,12 +1,13 @@
 // SELECT step, op, sum(duration_ps) / 1e6 AS us FROM xprof_timeline
 // WHERE device = 'GPU:0' AND op IS NOT NULL GROUP BY step, op;
-#include "facts/framework_op.h"
 #include "facts/time/steps.h"
+#include "facts/timeline/event_ops.h"
 #include "tables/timeline/timeline_walk.h"
 
 typedef struct TimelineRow {
   TimelineWalk walk;
   size_t next_plane;
+  const EventOps *ops;  // Once a column has needed them.
   Text stepped_device;  // Whose steps `steps` are.
   StepRange steps;
 } TimelineRow;
@@ -14,6 +15,7 @@ typedef struct TimelineRow {
 static bool start(void *state, Host *host, const Filter *filter, Error *err) {
   TimelineRow *row = state;
   row->next_plane = 0;
+  row->ops = NULL;
   row->stepped_device = NO_TEXT;
   return timeline_start(&row->walk, host->profile, filter, err);
 }
@@ -40,27 +42,34 @@ static bool display_name(void *row, Cell *cell) {
   return true;
 }
 
-static bool is_cpu_op(TimelineWalk *walk) {
-  return walk->tracks->plane->kind == PLANE_HOST &&
-         stat_text(timeline_own(walk, OWN_HLO_OP)).data &&
-         stat_is_integer(timeline_own(walk, OWN_DEVICE_ORDINAL));
+static bool find_op(TimelineRow *row, EventOp *found, Error *err) {
+  const TimelineWalk *walk = &row->walk;
+  const PlaneKind kind = walk->tracks->plane->kind;
+  *found = (EventOp){NULL, NULL};
+  if (walk->event.detail || (kind != PLANE_GPU && kind != PLANE_HOST)) return true;
+  if (!row->ops) row->ops = event_ops_of(walk->profile, err);
+  if (row->ops) *found = event_op(row->ops, walk->track->line, walk->scan.event.index);
+  return row->ops;
 }
 
-// NO_TEXT for the host's own work. It may be written in `scratch`.
-static Text device_name(TimelineWalk *walk, Buffer *scratch) {
-  const Plane *plane = walk->tracks->plane;
+// NO_TEXT for the host's own work.
+static bool find_device(TimelineRow *row, Text *name, Error *err) {
+  const Plane *plane = row->walk.tracks->plane;
   if (plane->kind == PLANE_GPU || plane_is_tpu(plane)) {
-    return text_skip(plane->name, strlen("/device:"));
+    *name = text_skip(plane->name, strlen("/device:"));
+    return true;
   }
-  if (!is_cpu_op(walk)) return NO_TEXT;
-  buffer_add_string(scratch, "CPU:");
-  buffer_add_int(scratch, timeline_own(walk, OWN_DEVICE_ORDINAL)->integer);
-  return buffer_text(scratch);
+  EventOp found;
+  const bool ok = find_op(row, &found, err);
+  *name = found.device ? found.device->name : NO_TEXT;
+  return ok;
 }
 
 static bool device(void *row, Cell *cell) {
-  cell->value = text_value(device_name(walk_of(row), cell->scratch));
-  return true;
+  Text name;
+  const bool ok = find_device(row, &name, cell->err);
+  cell->value = text_value(name);
+  return ok;
 }
 
 static bool group_id(void *row, Cell *cell) {
@@ -105,7 +114,8 @@ static bool step(void *state, Cell *cell) {
     cell->value = integer_value(groups->list.items[group].step_num);
     return true;
   }
-  const Text device = device_name(&row->walk, cell->scratch);
+  Text device;
+  if (!find_device(row, &device, cell->err)) return false;
   if (device.data && !find_device_steps(row, device, cell->err)) return false;
   const bool by_time = device.data && row->steps.count > 0;
   cell->value = integer_value(by_time ? step_by_time(row->steps, row->walk.event.start_ps) : group);
@@ -137,30 +147,16 @@ static bool program_id(void *row, Cell *cell) {
 static Text tpu_op(const TimelineWalk *walk) {
   const Text line = walk->track->name;
   if (!text_is(line, "XLA Ops") && !text_is(line, "Sparse Core Ops")) return NO_TEXT;
-  return walk->event.display_name.size > 0 ? walk->event.display_name : walk->event.name;
-}
-
-static Text gpu_op(TimelineWalk *walk) {
-  const Text hlo_op = stat_text(timeline_own(walk, OWN_HLO_OP));
-  if (hlo_op.size > 0) return text_after_last(hlo_op, "::");
-  const Text name = framework_op_split(stat_text(timeline_own(walk, OWN_TF_OP))).name;
-  return name.size > 0 && !text_is(name, "XlaModule") ? name : walk->event.name;
-}
-
-static Text host_op(TimelineWalk *walk) {
-  if (is_cpu_op(walk)) return text_after_last(timeline_own(walk, OWN_HLO_OP)->text, "::");
-  return walk->event.role == ROLE_TF_OP ? framework_op_split(walk->event.name).name : NO_TEXT;
+  return tpu_op_name(&walk->tracks->plane->types[walk->scan.event.type]);
 }
 
 static bool op(void *row, Cell *cell) {
-  TimelineWalk *walk = walk_of(row);
-  const Plane *plane = walk->tracks->plane;
-  if (walk->event.detail || line_is_derived(walk->track->line)) return true;
-  if (plane_is_tpu(plane)) {
+  const TimelineWalk *walk = walk_of(row);
+  EventOp found;
+  if (!find_op(row, &found, cell->err)) return false;
+  if (found.op) cell->value = text_value(found.op->name);
+  if (!walk->event.detail && plane_is_tpu(walk->tracks->plane))
     cell->value = text_value(tpu_op(walk));
-  } else {
-    cell->value = text_value(plane->kind == PLANE_GPU ? gpu_op(walk) : host_op(walk));
-  }
   return true;
 }
 
@@ -204,7 +200,7 @@ static const Column columns[] = {
     COLUMN_AS("end_ps", TimelineRow, walk.event.end_ps, "`start_ps + duration_ps`.",
               .pushdown = PUSH_RANGE),
     COMPUTED_COLUMN("device", VALUE_TEXT, device,
-                    "Such as 'TPU:0' or 'GPU:6', and 'CPU:0' for an XLA:CPU op. NULL for other "
+                    "Such as 'TPU:0' or 'GPU:6', and 'CPU:0' for an op on a CPU. NULL for other "
                     "work of the host."),
     COMPUTED_COLUMN(
         "step", VALUE_INTEGER, step,

@@ -10,10 +10,7 @@ static const char *const own_names[OWN_STAT_COUNT] = {
     [OWN_RUN_ID] = "run_id",
     [OWN_DEVICE_OFFSET] = "device_offset_ps",
     [OWN_DEVICE_DURATION] = "device_duration_ps",
-    [OWN_HLO_OP] = "hlo_op",
-    [OWN_TF_OP] = "tf_op",
     [OWN_PROGRAM_ID] = "program_id",
-    [OWN_DEVICE_ORDINAL] = "device_ordinal",
 };
 
 bool timeline_start(TimelineWalk *walk, Profile *profile, const Filter *filter, Error *err) {
