@@ -28,7 +28,7 @@ has clang-format || want clang-format clang-tools-extra clang-format
 has clang-tidy || want clang-tidy clang-tools-extra llvm
 has shellcheck || want shellcheck ShellCheck shellcheck
 choose_files "$@"
-need_python_packages test lint
+need_python_packages test lint python
 [[ -z $(files_like '\.c$') ]] || build_project -DXPROF_TESTS=ON
 
 check clang-format on_files '\.[ch]$' clang-format --dry-run --Werror

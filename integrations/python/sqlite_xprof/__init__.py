@@ -8,5 +8,21 @@
 from .connection import connect, load, open_run
 from .errors import Error
 from .native import loadable_path
+from .tool_data import (
+    json_to_csv_string,
+    xspace_to_tool_data,
+    xspace_to_tool_names,
+    xspace_to_tools_data_from_byte_string,
+)
 
-__all__ = ["Error", "connect", "load", "loadable_path", "open_run"]
+__all__ = [
+    "Error",
+    "connect",
+    "json_to_csv_string",
+    "load",
+    "loadable_path",
+    "open_run",
+    "xspace_to_tool_data",
+    "xspace_to_tool_names",
+    "xspace_to_tools_data_from_byte_string",
+]

@@ -11,10 +11,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import exports
-from .driver import new_connection
+from .driver import OLDEST_SQLITE, new_connection
 from .errors import Error
 from .native import loadable_path
 from .paths import UserPath, local_path
+from .rows import select
 
 Source = UserPath | bytes | bytearray | memoryview
 _BYTES = (bytes, bytearray, memoryview)
@@ -37,11 +38,18 @@ def _extension_for(connection: sqlite3.Connection) -> str:
         return _extension_by_driver[driver]
 
 
+def can_load(connection: sqlite3.Connection) -> bool:
+    if not hasattr(connection, "enable_load_extension"):
+        return False
+    version = select(connection, "SELECT sqlite_version() AS text")[0].text
+    return tuple(map(int, version.split("."))) >= OLDEST_SQLITE
+
+
 def load(connection: sqlite3.Connection) -> None:
     """Adds the extension's functions, tables and views to a connection of your own."""
-    if not hasattr(connection, "enable_load_extension"):
+    if not can_load(connection):
         raise Error(
-            "this Python's sqlite3 module cannot load extensions; "
+            "this connection's SQLite cannot load extensions, or is older than 3.37; "
             "use sqlite_xprof.connect(), or make the connection with pysqlite3"
         )
     connection.enable_load_extension(True)

@@ -27,9 +27,13 @@ def names_export(path: str) -> bool:
     return any(map(is_database, [path, *files]))
 
 
-def connect_to_export(file: str, **options: Any) -> sqlite3.Connection:
-    # Refuses a foreign or newer database, and rolls back what a killed writer left.
+def check(file: str) -> None:
+    """Refuses a foreign or newer database, and rolls back what a killed writer left."""
     run_program("query", "--", file, "SELECT 1")
+
+
+def connect_to_export(file: str, **options: Any) -> sqlite3.Connection:
+    check(file)
     uri = Path(file).resolve().as_uri()
     return new_connection(f"{uri}?mode=ro", **{**options, "uri": True})
 
