@@ -13,22 +13,35 @@ use_sanitizers() {
     want libubsan
   fi
   build=$build-sanitize
+  with_python=
+  ctest_options+=(--label-exclude '^python$') # A sanitized extension cannot load into Python.
   cmake_options+=("-DXPROF_SANITIZE=address,undefined" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1)
 }
 
 use_sqlite() {
-  local conda package=sqlite=$1
+  local package=sqlite=$1
   [[ $1 != newest ]] || package=sqlite
   export XPROF_SQLITE=$root/build-sqlite-$1
+  with_python=
   ctest_options+=(--label-regex '^(sql|cli)$')
-  if [[ ! -x $XPROF_SQLITE/bin/sqlite3 ]]; then
-    conda=$(command -v micromamba || command -v mamba || command -v conda) ||
-      die "--sqlite needs micromamba, mamba or conda"
-    run "$conda" create --quiet --yes --prefix "$XPROF_SQLITE" --channel conda-forge "$package"
-  fi
+  need_conda_package "$XPROF_SQLITE" "$package"
   run "$XPROF_SQLITE/bin/sqlite3" --version
 }
 
+# Datasette 1.0 goes in a folder of its own, which the tests put in front of 0.65.
+need_python_test_tools() {
+  local alpha=$root/build-datasette-1 requirements=$root/scripts/requirements/datasette-1.txt
+  has chromium || has chromium-browser || has google-chrome || want chromium
+  install_wanted
+  need_python_packages python
+  cmp -s "$requirements" "$alpha/requirements.txt" && return
+  rm -rf "$alpha"
+  run "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile \
+    --no-warn-conflicts --target "$alpha" -r "$requirements"
+  cp "$requirements" "$alpha/requirements.txt"
+}
+
+with_python=yes
 cmake_options=(-DXPROF_TESTS=ON "-DXPROF_PYTHON=$venv/bin/python")
 ctest_options=(--output-on-failure --no-tests=error --parallel "$cores" --timeout 600)
 while (($#)); do
@@ -43,6 +56,7 @@ done
 
 has dot || want graphviz
 need_python_packages test
+[[ -z $with_python ]] || need_python_test_tools
 build_project "${cmake_options[@]}"
 cd "$build"
 ctest "${ctest_options[@]}"

@@ -99,3 +99,12 @@ need_python_packages() {
     cp "$requirements" "$venv/$name.txt"
   done
 }
+
+# need_conda_package PREFIX PACKAGE: installs conda-forge's package there unless it already has.
+need_conda_package() {
+  local conda
+  [[ ! -d $1/bin ]] || return 0
+  conda=$(command -v micromamba || command -v mamba || command -v conda) ||
+    die "$2 needs micromamba, mamba or conda"
+  run "$conda" create --quiet --yes --prefix "$1" --channel conda-forge "$2"
+}
