@@ -8,6 +8,9 @@ set(XPROF_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,un
 
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
+if(SKBUILD)
+  include(cmake/Wheel.cmake)
+endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Protos.cmake)
 include(cmake/Registry.cmake)
