@@ -18,7 +18,8 @@ function(add_static name folder)
 endfunction()
 
 add_static(z zlib PATTERNS *.c HEADERS zlib.h zconf.h)
-target_compile_definitions(z PRIVATE Z_HAVE_UNISTD_H)
+# Before 1.3.1, zlib takes macOS for the classic Mac OS, and would define fdopen away.
+target_compile_definitions(z PRIVATE Z_HAVE_UNISTD_H $<$<PLATFORM_ID:Darwin>:fdopen=fdopen>)
 
 add_static(protobuf-c protobuf-c PATTERNS protobuf-c/protobuf-c.c)
 install(FILES ${SOURCES}/protobuf-c/protobuf-c/protobuf-c.h DESTINATION include/protobuf-c)
