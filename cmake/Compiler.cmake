@@ -37,7 +37,7 @@ endfunction()
 # A statically linked protobuf-c or zlib must not replace the host's own.
 function(xprof_hide_linked_symbols target)
   if(APPLE)
-    target_link_options(${target} PRIVATE "LINKER:-exported_symbol,_sqlite3_xprof_init")
+    # There each symbol is bound to the library that it was linked from, so none can be replaced.
     set_target_properties(${target} PROPERTIES SUFFIX .dylib)
   elseif(NOT WIN32)
     target_link_options(${target} PRIVATE "LINKER:--exclude-libs,ALL")
