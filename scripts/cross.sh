@@ -55,6 +55,8 @@ build_for() {
     "-DCMAKE_C_COMPILER=$tools/cc" "-DCMAKE_AR=$tools/ar" "-DCMAKE_RANLIB=$tools/ranlib"
     -DCMAKE_INSTALL_NAME_TOOL=true -DCMAKE_C_FLAGS_RELEASE="-O2 -g0 -DNDEBUG"
   )
+  # zig ignores -bundle, and SQLite loads a shared library just as well.
+  if [[ $2 == Darwin ]]; then options+=(-DCMAKE_MODULE_LINKER_FLAGS=-shared); fi
   if has ninja; then options+=(-G Ninja); fi
   run cmake -S "$root/cmake/cross" -B "$tools/build" "${options[@]}" "-DSOURCES=$sources" \
     "-DCMAKE_INSTALL_PREFIX=$tools/usr" -DCMAKE_INSTALL_MESSAGE=NEVER
