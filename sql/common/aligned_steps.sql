@@ -13,6 +13,7 @@ counted AS (
     (SELECT count(position) FROM xprof_fact_step_db AS step
      WHERE (step.run, step.host) = (own.run, own.host)) AS steps
   FROM xprof_fact_hardware AS own
+  -- Each group is one row; grouping makes SQLite count only once.
   GROUP BY run, host
 ),
 bounded AS (

@@ -141,6 +141,19 @@ WITH tips AS (
     ))) AS json
   FROM xprof_overview_page_advice
   GROUP BY run
+),
+latencies AS (
+  SELECT
+    run,
+    json_group_array(json_object('c', json_array(
+      json_object('v', percentile),
+      json_object('v', hostTimeMs),
+      json_object('v', deviceTimeMs),
+      json_object('v', communicationTimeMs),
+      json_object('v', totalTimeMs)
+    ))) AS json
+  FROM xprof_inference_profile_latency
+  GROUP BY run
 )
 SELECT
   run,
@@ -202,7 +215,7 @@ SELECT
          "type": "number"},
         {"id": "totalTimeMs", "label": "Total latency (in ms)", "type": "number"}
       ]'),
-      'rows', json_array()
+      'rows', json(iif(is_training, '[]', coalesce(latencies.json, '[]')))
     ),
     json_object(),
     json_object(
@@ -221,4 +234,5 @@ JOIN (
   FROM xprof__step_table_json
 ) AS steps USING (run)
 JOIN tips USING (run)
+LEFT JOIN latencies USING (run)
 LEFT JOIN xprof__overview_diagnostics_json AS diagnostics USING (run);

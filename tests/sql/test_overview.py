@@ -185,6 +185,16 @@ def test_a_backward_pass_on_the_last_host_means_training(db):
     assert db.column("SELECT mxu_percent FROM xprof_fact_environment") == [None] * 4
 
 
+def test_a_server_gets_the_latency_table(db):
+    profile = Profile()
+    for request, latency_ms in enumerate((2, 6), 1):
+        main = profile.host().line("main")
+        main.event("SessionRun", request * 10 * MS, latency_ms * MS, _r=1, model_id="ranker")
+    db.open(profile)
+    latencies = cells(document(db, "overview_page")[4])
+    assert latencies[:2] == [["Avg", 4, 0, 0, 4], ["50.0%", 6, 0, 0, 6]]
+
+
 def test_a_profile_without_steps_gets_zeros_and_a_warning(db):
     profile = Profile()
     profile.warnings, profile.errors = ["events were dropped"], ["CUPTI failed"]

@@ -1,3 +1,4 @@
+// GPU steps: every grouped kernel and copy, of all GPUs together. The host plays no part.
 #include "base/parallel.h"
 #include "facts/framework_op.h"
 #include "facts/step_db/sources.h"

@@ -1,3 +1,4 @@
+// The host's steps: each grouped event, on any thread, is a marker or work according to its name.
 #include "facts/framework_op.h"
 #include "facts/step_db/sources.h"
 

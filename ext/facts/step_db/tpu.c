@@ -1,3 +1,4 @@
+// TPU steps: the groups that all cores have marked and run, each with the longest of their markers.
 #include "base/interrupt.h"
 #include "base/parallel.h"
 #include "facts/op_metrics/op_metrics.h"
