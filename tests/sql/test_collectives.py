@@ -67,7 +67,8 @@ def test_a_collective_inside_an_async_wrapper_with_several_kernels(db):
     gpu.kernel("gemm", 40 * US, 40 * US, stream=3)
     db.open(profile)
     db.check(
-        "SELECT op, kind, bytes, executions, avg_us, exposed_us, hidden_percent FROM collective_stats",
+        """SELECT op, kind, bytes, executions, avg_us, exposed_us, hidden_percent
+           FROM collective_stats""",
         """
         op      | kind           | bytes | executions | avg_us | exposed_us | hidden_percent
         start.1 | reduce-scatter | 4096  | 1          | 100.0  | 40.0       | 60.0
@@ -135,7 +136,8 @@ def test_an_async_tpu_collective_lasts_from_start_to_done(db):
 def test_the_all_reduce_of_a_real_tpu(db, corpus):
     db.open(corpus / "tpu-v6e-jax-4-chips")
     db.check(
-        "SELECT kind, bytes, executions, avg_us, bus_gbps, devices, program_devices FROM collective_stats",
+        """SELECT kind, bytes, executions, avg_us, bus_gbps, devices, program_devices
+           FROM collective_stats""",
         """
         kind       | bytes      | executions | avg_us  | bus_gbps | devices | program_devices
         all-reduce | 5368709120 | 12         | ~1.217e5 | ~44.1    | 4       | 8

@@ -28,8 +28,8 @@ def test_timeline_of_the_convolution_profile(db, corpus):
     busy = db.value("SELECT percent FROM gpu_timeline WHERE type = 'busy_time'")
     assert busy == pytest.approx(10.258127)
     db.check(
-        """SELECT device, compute_us, exposed_memcpy_us, idle_us, total_us, 100 - idle_percent AS busy
-           FROM device_breakdown""",
+        """SELECT device, compute_us, exposed_memcpy_us, idle_us, total_us,
+           100 - idle_percent AS busy FROM device_breakdown""",
         """
         device | compute_us | exposed_memcpy_us | idle_us    | total_us   | busy
         GPU:0  | 0.0        | ~889.028          | ~26978.700 | ~27867.728 | ~3.190170

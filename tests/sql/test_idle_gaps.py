@@ -23,6 +23,7 @@ def gpu_with_gap(launch_us=1095):
         ("IteratorGetNextOp::DoCompute", "input"),
         ("$dataloader.py:720 __next__", "input"),
         ("backend_compile", "compile"),
+        ("$pxla.py:1209 compile", "compile"),
         ("cuMemcpyHtoDAsync_v2", "transfer"),
         ("cuStreamSynchronize", "sync"),
         ("PjitFunction(train_step)", "launch"),
@@ -32,7 +33,7 @@ def gpu_with_gap(launch_us=1095):
 )
 def test_the_host_event_that_fills_a_gap_is_its_cause(db, event, cause):
     profile = gpu_with_gap()
-    profile.host().line("main").event("$train.py:1 main", 0, 1300 * US)
+    profile.host().line("main").event("$train_compile.py:1 main", 0, 1300 * US)
     profile.host().line("main").event(event, 200 * US, 800 * US)
     db.open(profile)
     assert db.rows("SELECT device, start_ps, duration_us, cause, evidence FROM idle_gaps") == [

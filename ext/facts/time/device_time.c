@@ -43,8 +43,24 @@ typedef struct Pass {
   int64_t run_id;       // Of the latest event.
   bool same_execution;  // No other execution of a program began since the latest work.
   size_t steps_begun;
-  size_t ticks_plus_one;  // The gap that ticks are added to.
+  Gap ticks;  // Those of the current step, not yet listed.
 } Pass;
+
+static bool list_ticks(Pass *pass) {
+  return pass->ticks.count == 0 || array_push(&pass->out->gaps, pass->ticks);
+}
+
+static bool add_ticks(Pass *pass, Gap gap) {
+  if (pass->ticks.count > 0 && pass->ticks.step == gap.step) {
+    pass->ticks.duration_ps += gap.duration_ps;
+    pass->ticks.count++;
+    return true;
+  }
+  if (!list_ticks(pass)) return false;
+  pass->ticks = gap;
+  pass->ticks.within_program = true;
+  return true;
+}
 
 static bool add_gap(Pass *pass, int64_t end_ps, int64_t correlation_id) {
   DeviceTime *out = pass->out;
@@ -56,17 +72,7 @@ static bool add_gap(Pass *pass, int64_t end_ps, int64_t correlation_id) {
              .within_program = pass->same_execution};
   gap.step = step_near(out->steps, start_ps + gap.duration_ps / 2, &pass->steps_begun);
   const bool on_tpu = pass->plane->kind == PLANE_TPU || pass->plane->kind == PLANE_SPARSE_CORE;
-  if (on_tpu && gap.duration_ps < TICKS_PS) {
-    Gap *ticks = pass->ticks_plus_one ? &out->gaps.items[pass->ticks_plus_one - 1] : NULL;
-    if (ticks && ticks->step == gap.step) {
-      ticks->duration_ps += gap.duration_ps;
-      ticks->count++;
-      return true;
-    }
-    gap.within_program = true;
-    pass->ticks_plus_one = out->gaps.count + 1;
-  }
-  return array_push(&out->gaps, gap);
+  return on_tpu && gap.duration_ps < TICKS_PS ? add_ticks(pass, gap) : array_push(&out->gaps, gap);
 }
 
 static bool add_work(Pass *pass, WorkKind kind, int64_t start_ps, int64_t duration_ps,
@@ -158,8 +164,9 @@ static bool walk_device(Pass *pass, const ActiveDevice *device, Error *err) {
   device_walk_start(&walk, device, err);
   while (ok && device_walk_next(&walk)) ok = add_event(pass, &walk.event) || fail_no_memory(err);
   ok = device_walk_finish(&walk) && ok;
-  ok = ok && ((add_barriers(pass, INT64_MAX) && occupancy_close(&pass->occupancy)) ||
-              fail_no_memory(err));
+  ok = ok &&
+       ((add_barriers(pass, INT64_MAX) && list_ticks(pass) && occupancy_close(&pass->occupancy)) ||
+        fail_no_memory(err));
   ok = sorted_scan_finish(&pass->waits.sorted) && ok;
   return sorted_scan_finish(&pass->modules.sorted) && ok;
 }

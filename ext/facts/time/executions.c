@@ -63,9 +63,9 @@ typedef struct OpUse {
 } OpUse;
 
 typedef struct ProgramUse {
-  int64_t repeats;  // About how often it ran.
-  uint32_t anchor;  // The first op that runs equally often each time.
-  int64_t anchors_per_execution;
+  int64_t repeats;                // About how often it ran.
+  uint32_t anchor;                // The first op that runs equally often each time.
+  int64_t anchors_per_execution;  // 0 until there is an anchor.
   int64_t anchors_seen;
   size_t current_plus_one;  // Into the executions.
   int64_t run_id;
@@ -126,8 +126,7 @@ static bool estimate_repeats(Cutter *cutter, Error *err) {
   for (size_t first = 0, end = 0; first < used.count; first = end) {
     const uint32_t program = used.items[first].program;
     while (end < used.count && used.items[end].program == program) end++;
-    cutter->programs[program] = (ProgramUse){
-        .repeats = used.items[first + (end - first) / 10].executions, .anchor = NO_INDEX};
+    cutter->programs[program].repeats = used.items[first + (end - first) / 10].executions;
   }
   array_free(&used);
   return true;
@@ -136,7 +135,7 @@ static bool estimate_repeats(Cutter *cutter, Error *err) {
 static void try_anchor(ProgramUse *program, uint32_t op, int64_t executions) {
   // A capture that ends within an execution gives the early ops one more.
   if (executions == program->repeats + 1) executions--;
-  if (executions % program->repeats != 0) return;
+  if (program->repeats == 0 || executions % program->repeats != 0) return;
   program->anchor = op;
   program->anchors_per_execution = executions / program->repeats;
 }
@@ -149,9 +148,10 @@ static bool starts_anew(const Cutter *cutter, ProgramUse *program, const DeviceE
     return changed;
   }
   if (!event->starts_execution || event->is_transfer) return false;
-  if (program->anchor == NO_INDEX)
+  if (program->anchors_per_execution == 0) {
     try_anchor(program, event->op, cutter->ops[event->op].executions);
-  if (event->op != program->anchor) return false;
+  }
+  if (program->anchors_per_execution == 0 || event->op != program->anchor) return false;
   const int64_t seen = program->anchors_seen++;
   return seen > 0 && seen % program->anchors_per_execution == 0;
 }
@@ -189,7 +189,8 @@ bool executions_find(const Activity *activity, const ActiveDevice *device, Execu
                      Error *err) {
   const Line *modules = module_line(device->plane);
   if (modules && modules->event_count > 0) {
-    return read_modules(modules, out, err) && move_to_device_clock(device, out, err);
+    return read_modules(modules, out, err) &&
+           (!device->clocks_differ || move_to_device_clock(device, out, err));
   }
   Cutter cutter = {activity, device, alloc_zeroed(activity->ops.count, sizeof(OpUse)),
                    alloc_zeroed(activity->ops.count, sizeof(ProgramUse))};

@@ -78,7 +78,12 @@ const char *cause_name(Cause cause) {
 
 Cause cause_of_host_event(Text name) {
   if (name.size == 0) return CAUSE_UNKNOWN;
-  return name_rules_apply(rules, COUNT_OF(rules), name, CAUSE_HOST);
+  const Cause cause = name_rules_apply(rules, COUNT_OF(rules), name, CAUSE_HOST);
+  if (cause != CAUSE_COMPILE || !text_starts_with(name, "$")) return cause;
+  // Of "$file:line function" only the function tells: a whole run may be in train_compile.py.
+  const Cause of_function =
+      name_rules_apply(rules, COUNT_OF(rules), text_after_last(name, " "), CAUSE_HOST);
+  return of_function == CAUSE_COMPILE ? CAUSE_COMPILE : CAUSE_HOST;
 }
 
 bool is_background_thread(const Line *line) {
