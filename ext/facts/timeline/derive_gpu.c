@@ -185,7 +185,7 @@ static const KernelPaths *kernel_paths(Gpu *gpu, const Stat *stats, Error *err) 
 static void tag_innermost(Deriver *deriver, DerivedLine *line, uint32_t detail) {
   if (deriver->failed) return;
   const Detail *details = deriver->out->details.items;
-  DerivedEvent *event = &line->events.items[line->open[line->open_count - 1].index];
+  DerivedEvent *event = &line->events.loose.items[line->open[line->open_count - 1]];
   if (details[detail].stat_count >= details[event->detail].stat_count) event->detail = detail;
 }
 

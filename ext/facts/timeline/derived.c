@@ -122,19 +122,18 @@ uint32_t derive_detail(Deriver *deriver, int64_t group, const ShownStat *stats, 
 }
 
 void derive_event(Deriver *deriver, DerivedEvents *events, DerivedEvent event) {
-  deriver->failed = deriver->failed || !array_push(events, event);
+  deriver->failed = deriver->failed || !derived_events_add(events, event);
 }
 
 // A viewer cannot tell how to stack equal spans, so each is made 1 ns shorter than the one above,
 // for as long as the innermost keeps 1 ns.
 static void separate_equal_spans(DerivedLine *line, size_t level) {
-  DerivedEvent *events = line->events.items;
-  const int64_t most_ns =
-      events[line->open[line->open_count - 1].index].duration_ps / PS_PER_NS - 1;
-  DerivedEvent above = events[line->open[level].index];
+  DerivedEvent *events = line->events.loose.items;
+  const int64_t most_ns = events[line->open[line->open_count - 1]].duration_ps / PS_PER_NS - 1;
+  DerivedEvent above = events[line->open[level]];
   int64_t cut_ns = 0;
   for (size_t i = level + 1; i < line->open_count; i++) {
-    DerivedEvent *event = &events[line->open[i].index];
+    DerivedEvent *event = &events[line->open[i]];
     const bool equal = event->start_ps == above.start_ps && event->duration_ps == above.duration_ps;
     if (equal && cut_ns < most_ns) cut_ns++;
     above = *event;
@@ -170,10 +169,10 @@ static bool continues(const Deriver *deriver, const DerivedEvent *open, uint32_t
 static void draw_level(Deriver *deriver, DerivedLine *line, size_t level, uint32_t type,
                        const Origin *origin, int64_t range_id) {
   if (level < line->open_count) {
-    const OpenEvent *open = &line->open[level];
-    DerivedEvent *event = &line->events.items[open->index];
+    const int64_t open_range_id = line->range_ids[level];
+    DerivedEvent *event = &line->events.loose.items[line->open[level]];
     const bool same_range =
-        range_id == NO_INT || open->range_id == NO_INT || open->range_id == range_id;
+        range_id == NO_INT || open_range_id == NO_INT || open_range_id == range_id;
     if (same_range && continues(deriver, event, type, origin)) {
       const int64_t end_ps = origin->start_ps + origin->duration_ps;
       event->duration_ps = max_int(event->duration_ps, end_ps - event->start_ps);
@@ -184,9 +183,11 @@ static void draw_level(Deriver *deriver, DerivedLine *line, size_t level, uint32
   const uint32_t detail = derive_detail(deriver, origin->group, NULL, 0);
   derive_event(deriver, &line->events,
                (DerivedEvent){origin->start_ps, origin->duration_ps, type, detail});
-  if (!deriver->failed) {
-    line->open[line->open_count++] = (OpenEvent){line->events.count - 1, range_id};
-  }
+  if (deriver->failed) return;
+  line->open[level] = line->events.loose.count - 1;
+  line->range_ids[level] = range_id;
+  line->open_count = level + 1;
+  deriver->failed = !derived_events_pack(&line->events, line->open, line->open_count);
 }
 
 void line_draw(Deriver *deriver, DerivedLine *line, Path path, const Origin *origin,
@@ -201,12 +202,12 @@ void line_draw(Deriver *deriver, DerivedLine *line, Path path, const Origin *ori
 
 void derive_track(Deriver *deriver, Text name, uint32_t tid, DerivedEvents *events) {
   PlaneTracks *out = deriver->out;
-  if (events->count > 0 && arena_keep(&out->arena, &name) &&
+  if (events->count > 0 && derived_events_seal(events) && arena_keep(&out->arena, &name) &&
       array_push(&out->tracks, (Track){NULL, name, name, tid, *events, NULL, 0})) {
     *events = (DerivedEvents){0};
   }
   deriver->failed |= events->count > 0;
-  array_free(events);
+  derived_events_free(events);
 }
 
 void deriver_free(Deriver *deriver) {

@@ -50,14 +50,10 @@ typedef struct Origin {
   int64_t group;
 } Origin;
 
-typedef struct OpenEvent {
-  size_t index;
-  int64_t range_id;
-} OpenEvent;
-
 typedef struct DerivedLine {
   DerivedEvents events;
-  OpenEvent open[MOST_DERIVED_LEVELS];  // By level.
+  size_t open[MOST_DERIVED_LEVELS];  // By level, into `events.loose`.
+  int64_t range_ids[MOST_DERIVED_LEVELS];
   size_t open_count;
   struct DerivedLine *dependents[3];  // Whose events end when a top-level one ends here.
 } DerivedLine;

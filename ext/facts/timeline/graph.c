@@ -12,17 +12,22 @@ typedef struct Reading {
   bool follow_links;
 } Reading;
 
-// The ends that share a key.
+// The ends that share a key. Each count stops at CROWDED_LINK.
 typedef struct Junction {
+  uint64_t key;
   uint32_t node;  // What its consumers hang on.
-  uint32_t producers;
-  uint32_t consumers;
+  uint8_t producers;
+  uint8_t consumers;
   bool has_hub;
 } Junction;
 
+// There may be one for each kernel, so this is leaner than an IntMap: it never grows, and a slot
+// holds only 1 + a place in `list`.
 typedef struct Junctions {
   ARRAY(Junction) list;
-  IntMap by_key;
+  uint32_t *slots;
+  size_t slot_count;
+  bool any_crowded;
 } Junctions;
 
 static bool may_have_roots(const Groups *groups, const Plane *plane) {
@@ -78,34 +83,46 @@ static bool number_nodes(Graph *graph, Error *err) {
   return true;
 }
 
+static uint32_t *find_slot(const Junctions *junctions, uint64_t key) {
+  size_t at = hash_int(key) % junctions->slot_count;
+  while (junctions->slots[at] && junctions->list.items[junctions->slots[at] - 1].key != key) {
+    at = at + 1 < junctions->slot_count ? at + 1 : 0;
+  }
+  return &junctions->slots[at];
+}
+
 static Junction *find_junction(const Junctions *junctions, uint64_t key) {
-  const uint32_t index = int_map_get(&junctions->by_key, key);
-  return index == NO_INDEX ? NULL : &junctions->list.items[index];
+  const uint32_t slot = *find_slot(junctions, key);
+  return slot ? &junctions->list.items[slot - 1] : NULL;
 }
 
 static bool count_producer(Graph *graph, Junctions *junctions, const Link *link) {
   (void)graph;
   if (link->end == LINK_CONSUMER) return true;
-  Junction *junction = find_junction(junctions, link->key);
-  if (!junction) {
-    return int_map_put(&junctions->by_key, link->key, (uint32_t)junctions->list.count) &&
-           array_push(&junctions->list, (Junction){.node = link->node, .producers = 1});
+  uint32_t *slot = find_slot(junctions, link->key);
+  if (!*slot) {
+    if (!array_push(&junctions->list, (Junction){link->key, link->node, .producers = 1}))
+      return false;
+    *slot = (uint32_t)junctions->list.count;
+    return true;
   }
+  Junction *junction = &junctions->list.items[*slot - 1];
   junction->node = link->node;
-  junction->producers += link->end == LINK_PRODUCER;
+  if (link->end == LINK_PRODUCER && junction->producers < CROWDED_LINK) junction->producers++;
+  junctions->any_crowded |= junction->producers == CROWDED_LINK;
   return true;
 }
 
 static bool count_consumer(Graph *graph, Junctions *junctions, const Link *link) {
   (void)graph;
   Junction *junction = link->end == LINK_CONSUMER ? find_junction(junctions, link->key) : NULL;
-  if (junction) junction->consumers++;
+  if (junction && junction->consumers < CROWDED_LINK) junction->consumers++;
   return true;
 }
 
 static bool connect(Graph *graph, Junctions *junctions, const Link *link) {
   Junction *junction = link->end == LINK_INITIATOR ? NULL : find_junction(junctions, link->key);
-  if (!junction || junction->consumers == 0) return true;
+  if (!junction) return true;
   if (junction->producers >= CROWDED_LINK && junction->consumers >= CROWDED_LINK) return true;
   // Several producers meet in a node of their own, which keeps the edges as few as the ends.
   if (junction->producers > 1 && !junction->has_hub) {
@@ -132,13 +149,19 @@ static bool pass_over_links(Graph *graph, Junctions *junctions, LinkPass pass, E
 }
 
 static bool join_links(Graph *graph, Error *err) {
-  Junctions junctions = {0};
+  Junctions junctions = {.slot_count = 1 + graph->lines.count};
+  for (size_t i = 0; i < graph->lines.count; i++) {
+    junctions.slot_count += graph->lines.items[i].links.count * 3 / 2;
+  }
+  junctions.slots = alloc_zeroed(junctions.slot_count, sizeof *junctions.slots);
+  if (!junctions.slots) return fail_no_memory(err);
   graph->first_hub = graph->node_count;
-  const bool ok = pass_over_links(graph, &junctions, count_producer, err) &&
-                  pass_over_links(graph, &junctions, count_consumer, err) &&
-                  pass_over_links(graph, &junctions, connect, err);
+  const bool ok =
+      pass_over_links(graph, &junctions, count_producer, err) &&
+      (!junctions.any_crowded || pass_over_links(graph, &junctions, count_consumer, err)) &&
+      pass_over_links(graph, &junctions, connect, err);
   array_free(&junctions.list);
-  int_map_free(&junctions.by_key);
+  free(junctions.slots);
   for (size_t i = 0; i < graph->lines.count; i++) array_free(&graph->lines.items[i].links);
   return ok;
 }

@@ -1,5 +1,6 @@
 #include "facts/timeline/launches.h"
 
+#include "base/number.h"
 #include "xspace/fact.h"
 #include "xspace/scan.h"
 
@@ -7,12 +8,25 @@ static bool add_launch(Launches *launches, const Scan *scan, Error *err) {
   const Stat *correlation = &scan->stats[0];
   if (!stat_is_integer(correlation)) return true;
   const Event *event = &scan->event;
-  const Launch launch = {scan->line,         event->offset, event->start_ps,
-                         event->duration_ps, event->index,  event->type};
-  const uint32_t position = (uint32_t)launches->list.count;
-  return (position != NO_INDEX && array_push(&launches->list, launch) &&
-          int_map_put(&launches->by_correlation, (uint64_t)correlation->integer, position)) ||
-         fail_no_memory(err);
+  const Launch launch = {correlation->integer, scan->line,   event->offset, event->start_ps,
+                         event->duration_ps,   event->index, event->type};
+  return array_push(launches, launch) || fail_no_memory(err);
+}
+
+static int compare_launches(const void *left, const void *right) {
+  const Launch *a = left;
+  const Launch *b = right;
+  if (a->correlation_id != b->correlation_id) return COMPARE(a->correlation_id, b->correlation_id);
+  return COMPARE(a->offset, b->offset);
+}
+
+// Those of a single thread are in order as they come.
+static void sort_launches(Launches *launches) {
+  for (size_t i = 1; i < launches->count; i++) {
+    if (compare_launches(&launches->items[i - 1], &launches->items[i]) < 0) continue;
+    array_sort(launches, compare_launches);
+    return;
+  }
 }
 
 static bool build(Profile *profile, void *fact, Error *err) {
@@ -28,15 +42,12 @@ static bool build(Profile *profile, void *fact, Error *err) {
     scan_line(&scan, &host->lines[i], &picker, err);
     while (ok && scan_next(&scan)) ok = add_launch(fact, &scan, err);
   }
+  sort_launches(fact);
   stat_picker_free(&picker);
   return scan_finish(&scan) && ok;
 }
 
-static void destroy(void *fact) {
-  Launches *launches = fact;
-  array_free(&launches->list);
-  int_map_free(&launches->by_correlation);
-}
+static void destroy(void *fact) { array_free((Launches *)fact); }
 
 const Launches *launches_of(Profile *profile, Error *err) {
   static const FactKind kind = {sizeof(Launches), build, destroy};
@@ -44,6 +55,15 @@ const Launches *launches_of(Profile *profile, Error *err) {
 }
 
 const Launch *launch_of(const Launches *launches, int64_t correlation_id) {
-  const uint32_t position = int_map_get(&launches->by_correlation, (uint64_t)correlation_id);
-  return position == NO_INDEX ? NULL : &launches->list.items[position];
+  size_t low = 0;
+  for (size_t high = launches->count; low < high;) {
+    const size_t middle = low + (high - low) / 2;
+    if (launches->items[middle].correlation_id <= correlation_id) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  const Launch *last = low > 0 ? &launches->items[low - 1] : NULL;
+  return last && last->correlation_id == correlation_id ? last : NULL;
 }

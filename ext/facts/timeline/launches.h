@@ -4,6 +4,7 @@
 #include "xspace/profile.h"
 
 typedef struct Launch {
+  int64_t correlation_id;
   const Line *line;
   uint64_t offset;  // Of the event.
   int64_t start_ps;
@@ -12,10 +13,7 @@ typedef struct Launch {
   uint32_t type;
 } Launch;
 
-typedef struct Launches {
-  ARRAY(Launch) list;
-  IntMap by_correlation;
-} Launches;
+typedef ARRAY(Launch) Launches;  // Ascending by correlation id.
 
 // Reads "/host:CPU" once, if it has correlation ids at all.
 const Launches *launches_of(Profile *profile, Error *err);

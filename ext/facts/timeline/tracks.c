@@ -92,7 +92,7 @@ static bool spread_async_ops(PlaneTracks *out, Error *err) {
 
 static void clear_tracks(PlaneTracks *out) {
   for (size_t i = 0; i < out->tracks.count; i++) {
-    array_free(&out->tracks.items[i].derived);
+    derived_events_free(&out->tracks.items[i].derived);
     free(out->tracks.items[i].lanes);
   }
   array_free(&out->tracks);

@@ -1,6 +1,7 @@
 // The lines of a plane as XProf shows them: those of the file, and those that it derives.
 #pragma once
 
+#include "facts/timeline/derived_events.h"
 #include "facts/timeline/groups.h"
 
 typedef struct ShownStat {
@@ -25,15 +26,6 @@ typedef struct Detail {
   uint32_t first_stat;
   uint32_t stat_count;
 } Detail;
-
-typedef struct DerivedEvent {
-  int64_t start_ps;
-  int64_t duration_ps;
-  uint32_t type;    // Indexes the plane's `types`.
-  uint32_t detail;  // Indexes its `details`.
-} DerivedEvent;
-
-typedef ARRAY(DerivedEvent) DerivedEvents;
 
 typedef struct Track {
   const Line *line;  // NULL if the whole track is derived.

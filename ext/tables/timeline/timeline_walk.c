@@ -75,16 +75,15 @@ static bool enter_track(TimelineWalk *walk) {
     if (walk->wanted_line.data && !text_equal(track->name, walk->wanted_line)) continue;
     walk->track = track;
     walk->line_name = track->name;
-    walk->next_derived = 0;
+    walk->derived = (DerivedReader){&track->derived, walk->starts.high, walk->ends.low};
     return interrupt_check(walk->err) && (!track->line || enter_line(walk, track->line));
   }
   return false;
 }
 
 static bool next_derived(TimelineWalk *walk) {
-  const DerivedEvents *events = &walk->track->derived;
-  while (walk->next_derived < events->count) {
-    const DerivedEvent *event = &events->items[walk->next_derived++];
+  while (derived_reader_next(&walk->derived)) {
+    const DerivedEvent *event = &walk->derived.event;
     if (!is_wanted(walk, event->start_ps, event->duration_ps)) continue;
     const DerivedType *type = &walk->tracks->types.items[event->type];
     walk->event = (TimelineEvent){
@@ -92,7 +91,7 @@ static bool next_derived(TimelineWalk *walk) {
         .display_name = type->display_name,
         .start_ps = event->start_ps,
         .duration_ps = event->duration_ps,
-        .position = walk->track_position + (int64_t)walk->next_derived - 1,
+        .position = walk->track_position + (int64_t)walk->derived.taken - 1,
         .detail = &walk->tracks->details.items[event->detail],
     };
     return true;

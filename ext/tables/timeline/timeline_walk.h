@@ -50,7 +50,7 @@ typedef struct TimelineWalk {
   Range ends;
   size_t next_track;
   int64_t track_position;
-  size_t next_derived;
+  DerivedReader derived;
   uint32_t next_chunk;
   const ChunkTimes *times;  // When chunks are being passed over.
   const StepEvents *steps;  // When they replace the line's events.
