@@ -5,6 +5,7 @@ from decimal import Decimal
 import pytest
 
 from support import MS, NS, US, Profile, write_run
+from support.samples import tpu_training
 from support.trace_format import read_trace, timed
 
 
@@ -92,7 +93,8 @@ def test_a_profile_that_fails_midway_leaves_no_file(cli):
     assert [path.name for path in cli.folder.iterdir()] == ["run"]
 
 
-def test_an_export_has_a_trace_only_with_its_events(cli, sample):
+def test_an_export_has_a_trace_only_with_its_events(cli):
+    sample = write_run(cli.folder / "run", tpu_training(1, 1))
     cli("export", sample, "-o", "facts.db")
     assert "--events" in cli("trace", "facts.db", status=2).stderr
     cli("export", sample, "-o", "events.db", "--events")
@@ -107,5 +109,5 @@ def test_an_export_has_a_trace_only_with_its_events(cli, sample):
         (("trace_viewer", "--format", "xprof", "--limit", 3), "takes no --limit"),
     ],
 )
-def test_bad_options_are_named(cli, sample, arguments, message):
-    assert message in cli(*arguments, sample, status=2).stderr
+def test_bad_options_are_named(cli, arguments, message):
+    assert message in cli(*arguments, Profile(hostname="a"), status=2).stderr

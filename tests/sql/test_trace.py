@@ -131,14 +131,16 @@ def test_a_slice_has_the_same_rows_as_the_whole(db):
     assert db.rows(sql + "plane = '/host:CPU'") == [row for row in whole if row[3] == "/host:CPU"]
 
 
-def test_conditions_reach_the_table(db):
-    db.open(Profile())
-    plan = db.rows(
-        """EXPLAIN QUERY PLAN SELECT json FROM xprof_trace_events
-        WHERE host = 'a' AND plane = 'b' AND start_ps < 9 AND end_ps > 1"""
-    )
-    [scan] = [row[3] for row in plan if "slices" in row[3]]
-    assert all(column in scan for column in ("host", "plane", "start_ps", "end_ps")), scan
+def test_a_slice_does_not_read_the_other_planes_and_hosts(db):
+    whole, damaged = Profile(), Profile()
+    for profile in (whole, damaged):
+        profile.host().line("main").event("work", US, US)
+    damaged.gpu().stream().events.append(b"\x08")
+    db.open(whole, damaged)
+    count = "SELECT count(json) FROM xprof_trace_events"
+    assert "host1.xplane.pb" in db.error(count)
+    assert db.value(count + " WHERE host = 'host0'") == 5
+    assert db.value(count + " WHERE plane = '/host:CPU'") == 10
 
 
 def test_a_trace_too_large_for_one_value_points_to_the_command(db):

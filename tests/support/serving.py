@@ -15,12 +15,12 @@ def batching_server(batches: int = 2, model: str | None = "ranker:3") -> Profile
         for slot in (0, 1):
             start, link = now + 20 * slot * US, 2 * number + slot
             client = host.line(f"client{slot}")
-            client.event("SessionRun", start, (300 + number) * US, _r=1, model_id=model)
+            client.event("SessionRun", start, (300 + 2 * number) * US, _r=1, model_id=model)
             client.event(
                 "ScheduleWithoutSplit", start + 5 * US, US, _pt=4, _p=link,
                 batching_input_task_size=1 + slot,
             )  # fmt: skip
-        batcher = host.line("batcher").event("ProcessBatch", now + 50 * US, (200 + number) * US)
+        batcher = host.line("batcher").event("ProcessBatch", now + 50 * US, (200 + 2 * number) * US)
         for slot in (0, 1):
             batcher.event("take", now + (51 + slot) * US, US, _ct=4, _c=2 * number + slot)
         batcher.event(

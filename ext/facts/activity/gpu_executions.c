@@ -201,7 +201,7 @@ bool gpu_find_executions(Profile *profile, Drafts *drafts, Error *err) {
   Finder finder = {.drafts = drafts, .launches = launches_of(profile, err)};
   Plane *host = profile_plane(profile, "/host:CPU");
   const bool ok = finder.launches &&
-                  (!host || !finder.launches->list.count || read_annotations(&finder, host, err)) &&
+                  (!host || !finder.launches->count || read_annotations(&finder, host, err)) &&
                   parallel_for(drafts->count, finish_device, &finder, err);
   interner_free(&finder.names);
   free(finder.name_of_type);

@@ -116,7 +116,7 @@ static bool launched_steps(const Groups *groups, const Launches *launches,
     const DeviceEvent *event = &walk.event;
     const Launch *launch = event->run_id == NO_INT ? NULL : launch_of(launches, event->run_id);
     const DeviceStep *marker = launch ? marker_of_launch(groups, markers, launch) : NULL;
-    if (launches->list.count == 0) marker = step_at(markers, event->start_ps);
+    if (launches->count == 0) marker = step_at(markers, event->start_ps);
     if (!marker) continue;
     DeviceStep step = *marker;
     step.start_ps = step.device_start_ps = event->start_ps;
