@@ -78,8 +78,8 @@ def test_events_come_on_request_and_their_ids_stay_unique(cli, connect):
     cli("export", one_op(1), "-o", "runs.db")
     assert "--events" in cli("events", "runs.db", status=2).stderr
     for name, duration in (("a", 1), ("b", 2), ("a", 3)):
-        cli("export", one_op(duration), "-o", "runs.db", "--events", "--name", name)
-    cli("export", "runs.db#a", "runs.db#b", "-o", "copy.db")
+        cli("export", one_op(duration), "-o", "runs.db", "--events", "--no-views", "--name", name)
+    cli("export", "runs.db#a", "runs.db#b", "-o", "copy.db", "--no-views")
     connect("copy.db", load=False).check(
         """SELECT e.run, e.duration_ps, l.name AS line, s.value
            FROM xprof_events AS e JOIN xprof_lines AS l USING (line_id)
@@ -109,7 +109,7 @@ def test_the_same_path_or_name_replaces_a_run_and_another_adds_one(cli, tmp_path
 def test_all_takes_every_run_of_a_folder(cli, tmp_path):
     for day in (1, 2):
         write_run(tmp_path / "logs" / f"2025_01_0{day}_00_00_00", one_op(day))
-    cli("export", "logs", "-o", "newest.db")
+    cli("export", "logs", "-o", "newest.db", "--no-views")
     cli("export", "logs", "-o", "all.db", "--all")
     assert [time for _, time in times(cli, "newest.db")] == [2]
     assert [time for _, time in times(cli, "all.db")] == [1, 2]
@@ -170,7 +170,7 @@ def test_merged_hosts_equal_a_direct_export_and_one_host_equals_its_part(cli, co
         cli("export", "pod", "--host", host, "--no-views", "-o", host)
     cli("export", *hosts, "--merge", "-o", "merged.db")
     cli("export", "pod", "-o", "direct.db")
-    cli("export", "direct.db", "--host", "host2", "-o", "filtered.db")
+    cli("export", "direct.db", "--host", "host2", "--no-views", "-o", "filtered.db")
 
     merged, direct, filtered, part = (
         contents(connect(file, load=False))

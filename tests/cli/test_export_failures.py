@@ -3,6 +3,7 @@
 import contextlib
 import os
 import resource
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -10,19 +11,27 @@ import time
 
 import pytest
 
-from support import write_run
+from support import Command, write_run
 from support.paths import BUILD, environment
 from support.samples import tpu_training
 
 
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("exported")
+    Command(folder)("export", tpu_training(), "-o", "history.db")
+    return folder
+
+
 @pytest.fixture
-def history(cli, tmp_path):
-    cli("export", tpu_training(), "-o", "history.db")
+def history(exported, tmp_path):
+    """An export of one run, with a copy of its profile in run/."""
+    shutil.copytree(exported, tmp_path, dirs_exist_ok=True)
     return tmp_path / "history.db"
 
 
 def start_export(history, *paths, **options):
-    command = [BUILD / "xprof-sql", "export", *paths, "--events", "-o", history]
+    command = [BUILD / "xprof-sql", "export", *paths, "--events", "--no-views", "-o", history]
     return subprocess.Popen(command, env=environment(), stderr=subprocess.PIPE, **options)
 
 
@@ -54,7 +63,7 @@ def test_a_full_disk(history):
 def test_a_signal_in_the_middle(cli, history, stop):
     before, rows = history.read_bytes(), cli("hlo_stats", history).stdout
     run = write_run(history.parent / "run", tpu_training(steps=4))
-    # Waiting for its second input, the export has replaced the first run and not yet committed.
+    # Waiting for its second input, the export has written the first run and not yet committed.
     with start_export(history, run, "-", stdin=subprocess.PIPE) as process:
         os.write(process.stdin.fileno(), tpu_training(steps=1).encode())
         while process.poll() is None and len(files(history)) == 1:
