@@ -233,6 +233,24 @@ void scan_seek(Scan *scan, uint64_t offset, uint32_t index) {
   scan->next_index = index;
 }
 
+void scan_skip_types(Scan *scan, const bool *wanted) {
+  const IdMap *type_ids = &scan->line->plane->type_ids;
+  const uint8_t *p = scan->ahead.pos;
+  const uint8_t *end = scan->ahead.end;
+  uint32_t skipped = 0;
+  while (end - p > 3 && p[0] == LINE_EVENT && p[1] < 0x80 && p[1] <= end - p - 2 &&
+         p[2] == EVENT_METADATA_ID) {
+    const uint8_t *next = p + 2 + p[1];
+    uint64_t id = 0;
+    if (short_varint(p + 3, next, &id) > next || wanted[id_map_get(type_ids, id)]) break;
+    p = next;
+    skipped++;
+  }
+  scan->rest.start += (uint64_t)(p - scan->ahead.pos);
+  scan->ahead.pos = p;
+  scan->next_index += skipped;
+}
+
 bool scan_stats_ended(Scan *scan, StatList rest) {
   return wire_at_end(&rest.wire) || stop_at(scan, rest.wire);
 }

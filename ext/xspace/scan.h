@@ -60,6 +60,10 @@ void scan_seek(Scan *scan, uint64_t offset, uint32_t index);
 // False at the end, and on failure, which sets `failed`.
 static inline bool scan_next(Scan *scan) { return scan->next && scan->next(scan); }
 
+// Hops over the events at hand whose type is not marked in `wanted`, by their first field alone.
+// The next event may still be an unwanted one.
+void scan_skip_types(Scan *scan, const bool *wanted);
+
 // After stat_next has ended on a copy of `event.stats`: fails the scan if that was for bad bytes.
 bool scan_stats_ended(Scan *scan, StatList rest);
 

@@ -110,12 +110,14 @@ static bool next_on_line(EventWalk *walk, Error *err) {
     walk->listed_count--;
     return scan_event_at(&walk->scan, *walk->listed++);
   }
-  do {
-    while (scan_next(&walk->scan)) {
+  for (;;) {
+    if (walk->typed_plane) scan_skip_types(&walk->scan, walk->wanted_types.items);
+    if (scan_next(&walk->scan)) {
       if (walk->wants_all || is_wanted(walk, &walk->scan.event)) return true;
+    } else if (walk->scan.failed || !enter_chunk(walk, err)) {
+      return false;
     }
-  } while (!walk->scan.failed && enter_chunk(walk, err));
-  return false;
+  }
 }
 
 bool event_walk_next_in_plane(EventWalk *walk, Error *err) {
