@@ -32,8 +32,8 @@ static bool print_tree(Invocation *call, RowStyle *style, Buffer *sql, Error *er
   sqlite3_stmt *rows = database_prepare(&call->database, err, "%s", sql->data);
   if (rows) print_rows(rows, style, &call->out, &count, err);
   if (!sql_finish(rows, err)) return false;
-  if (count.printed <= 2 && !count.has_more) {  // Nothing but the root and the idle time.
-    explain_no_rows(&call->database, "op_profile");
+  if (count.printed <= 2 && !count.has_more && !option_given(&call->arguments, "where")) {
+    print_note("XProf counts no device op here; `xprof-sql op_stats` has all device time");
   } else if (is_preview) {
     print_note("nodes under 1%% of the time are left out; --limit all prints them");
   }

@@ -27,6 +27,9 @@ typedef struct OpTotals {
   int64_t command_buffer_ps;  // Of its kernels that ran in command buffers.
 } OpTotals;
 
+// Many ops may share one name stack, so a longer one is cut.
+enum { MAX_NAME_STACK = 4096 };
+
 // Identified by its program, module and name. Every op has at least one event.
 typedef struct Op {
   OpOrigin origin;

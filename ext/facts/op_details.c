@@ -222,7 +222,8 @@ static bool describe(Builder *builder, const Op *op, OpDetails *details) {
   if (!(op->type ? describe_from_events(builder, details) : describe_from_hlo(builder, details))) {
     return false;
   }
-  if (!details->op.name_stack.size) details->op.name_stack = NO_TEXT;
+  const Text name_stack = text_head(details->op.name_stack, MAX_NAME_STACK);
+  details->op.name_stack = name_stack.size ? name_stack : NO_TEXT;
   const NameStack parsed = name_stack_parse(details->op.name_stack, &builder->scratch);
   details->primitive = parsed.primitive;
   // XLA's own rematerialisation shows in the instruction's name only.

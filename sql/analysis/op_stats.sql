@@ -43,7 +43,7 @@ CREATE TEMP VIEW xprof_op_stats(
   -- transfer.
   gbps,
   -- 'compute' or 'memory': which would take longer at the device's peak rates.
-  -- NULL if its work or the peaks are unknown.
+  -- NULL if its work or the peaks are unknown, and for a collective, which waits on the network.
   bound_by,
   -- Its share of the time of all ops, 0 to 100. NULL if that time is zero.
   self_percent,
@@ -87,6 +87,8 @@ SELECT
   timed_bytes * executions / ops.self_ps * 1e3,
   CASE
     WHEN timed_bytes IS NULL OR flops + bytes = 0 THEN NULL
+    WHEN category GLOB 'all-*' OR category GLOB 'collective-*' OR category = 'reduce-scatter'
+      THEN NULL
     WHEN flops / peak.tflops / 1e3 > main_memory_bytes / peak.gbps THEN 'compute'
     WHEN flops / peak.tflops / 1e3 <= main_memory_bytes / peak.gbps THEN 'memory'
   END,

@@ -166,6 +166,7 @@ def test_a_tpu_op_has_the_runtimes_figures(db):
     )
     tpu.op("c", 20 * US, 2 * US, category="custom-call", flops=0, bytes_accessed=0)
     tpu.op("d", 30 * US, US, category="copy-start", flops=0, bytes_accessed=10**9)
+    tpu.op("e", 40 * US, US, category="all-reduce", **work)
     db.open(profile)
     db.check(
         "SELECT module, op, phase, shape, flops, gbps, bound_by FROM op_stats",
@@ -175,6 +176,7 @@ def test_a_tpu_op_has_the_runtimes_figures(db):
         jit_step | b.remat | recompute | f32[]           | 2e6   | 250  | compute
         jit_step | c       | other     | f32[]           | NULL  | NULL | NULL
         jit_step | d       | other     | f32[]           | 0     | NULL | NULL
+        jit_step | e       | other     | f32[]           | 1e6   | 1000 | NULL
         """,
     )
 

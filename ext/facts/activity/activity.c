@@ -23,8 +23,8 @@ static bool read_accelerator(void *context, size_t index, Error *err) {
 
 static bool read_accelerators(Profile *profile, Drafts *drafts, Error *err) {
   if (!planes_load(profile, ACCELERATORS, err)) return false;
-  for (const Plane *plane = profile->planes; plane < profile->planes + profile->plane_count;
-       plane++) {
+  for (size_t i = 0; i < profile->plane_count; i++) {
+    const Plane *plane = &profile->planes[i];
     if (!(PLANES_OF(plane->kind) & ACCELERATORS)) continue;
     const ActiveDevice device = {.name = text_skip(plane->name, strlen("/device:")),
                                  .plane = plane};
@@ -82,7 +82,8 @@ static bool merge_ops(Draft *draft, OpSet *all) {
 static bool merge(Drafts *drafts, Activity *activity, Error *err) {
   OpSet all = {.texts = activity->arena};
   bool ok = true;
-  for (Draft *draft = drafts->items; ok && draft < drafts->items + drafts->count; draft++) {
+  for (size_t i = 0; ok && i < drafts->count; i++) {
+    Draft *draft = &drafts->items[i];
     ok = merge_ops(draft, &all);
     if (!ok || !draft->device.event_count) continue;
     ok = array_push(&activity->devices, draft->device);

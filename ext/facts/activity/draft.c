@@ -15,6 +15,7 @@ uint32_t op_set_add(OpSet *set, const Op *op) {
   if (index != set->list.count) return index;
 
   Op copy = *op;
+  copy.name_stack = text_head(op->name_stack, MAX_NAME_STACK);
   copy.totals = (OpTotals){.min_event_ps = INT64_MAX};
   const bool added = arena_keep(&set->texts, &copy.module) && arena_keep(&set->texts, &copy.name) &&
                      arena_keep(&set->texts, &copy.category) &&

@@ -136,7 +136,8 @@ static bool read_event(Reader *reader, DeviceEvent *event) {
   return true;
 }
 
-// A span's tag is its op and its place in `parents`, which it takes as the next event begins.
+// A span's tag holds its op, and above that the place in `parents` that it will take if the next
+// event lies inside it.
 static bool count_in_order(Reader *reader, Nester *nester, const DeviceEvent *event,
                            uint32_t *last_index) {
   OpLine *ops = reader->ops;
@@ -178,8 +179,8 @@ static bool stream_line(Reader *reader, const Line *line, bool *in_order) {
 
 static bool keep_lines(Reader *reader) {
   Draft *draft = reader->draft;
-  for (const Line *line = reader->plane->lines;
-       line < reader->plane->lines + reader->plane->line_count; line++) {
+  for (size_t i = 0; i < reader->plane->line_count; i++) {
+    const Line *line = &reader->plane->lines[i];
     if (!holds_ops(line)) continue;
     scan_line(&reader->scan, line, &reader->ops->picker, reader->err);
     while (next_timed(&reader->scan)) {
