@@ -219,7 +219,7 @@ static bool describe_from_hlo(Builder *builder, OpDetails *details) {
 static bool describe(Builder *builder, const Op *op, OpDetails *details) {
   *details = (OpDetails){*op, .line = NO_INT, .flops = NO_REAL, .bytes = NO_REAL,
                          .main_memory_bytes = NO_REAL};
-  if (!(op->type ? describe_from_events(builder, details) : describe_from_hlo(builder, details))) {
+  if (!(op->plane ? describe_from_events(builder, details) : describe_from_hlo(builder, details))) {
     return false;
   }
   const Text name_stack = text_head(details->op.name_stack, MAX_NAME_STACK);

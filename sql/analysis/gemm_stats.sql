@@ -78,7 +78,9 @@ rated AS (
   FROM gemms
   JOIN xprof_peak_rates AS peak
     ON peak.run = gemms.run
-    AND peak.dtype = iif(gemms.dtype IN (SELECT dtype FROM xprof__matrix_types), gemms.dtype, 'bf16')
+    AND peak.dtype = iif(
+      gemms.dtype IN (SELECT dtype FROM xprof__matrix_types), gemms.dtype, 'bf16'
+    )
 )
 SELECT
   run,

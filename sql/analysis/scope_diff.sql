@@ -1,3 +1,31 @@
+-- The scopes of both runs under each of their prefixes: one row per pair of runs, side and prefix
+-- of a scope.
+CREATE TEMP VIEW xprof__scope_diff_sides AS
+SELECT
+  pair.run, base_run, per, prefix, depth, is_whole,
+  self_ps / 1e6 / base_divisor AS base_us, NULL AS run_us
+FROM xprof__diff_divisors AS pair
+JOIN xprof__scope_prefixes AS base ON base.run = pair.base_run
+UNION ALL
+SELECT pair.run, base_run, per, prefix, depth, is_whole, NULL, self_ps / 1e6 / run_divisor
+FROM xprof__diff_divisors AS pair
+JOIN xprof__scope_prefixes AS new ON new.run = pair.run;
+
+-- Their self and total times: one row per pair of runs and prefix.
+CREATE TEMP VIEW xprof__scope_diff_sums AS
+SELECT DISTINCT
+  run,
+  base_run,
+  prefix AS scope,
+  depth,
+  per,
+  total(base_us * is_whole) OVER inside AS base_us,
+  total(run_us * is_whole) OVER inside AS run_us,
+  sum(base_us) OVER inside AS base_total_us,
+  sum(run_us) OVER inside AS run_total_us
+FROM xprof__scope_diff_sides
+WINDOW inside AS (PARTITION BY run, base_run, prefix);
+
 -- Which parts of the model got slower or faster: one row per scope and pair of runs, the largest
 -- change first.
 --
@@ -31,32 +59,6 @@ CREATE TEMP VIEW xprof_scope_diff(
   -- 'step'; or 'capture' if either run has no steps, and the times are per device only.
   per
 ) AS
--- A choice of runs passes these plain joins and this window, but would not pass a GROUP BY.
-WITH prefixes AS (
-  SELECT
-    pair.run, base_run, per, prefix, depth, is_whole,
-    self_ps / 1e6 / base_divisor AS base_us, NULL AS run_us
-  FROM xprof__diff_divisors AS pair
-  JOIN xprof__scope_prefixes AS base ON base.run = pair.base_run
-  UNION ALL
-  SELECT pair.run, base_run, per, prefix, depth, is_whole, NULL, self_ps / 1e6 / run_divisor
-  FROM xprof__diff_divisors AS pair
-  JOIN xprof__scope_prefixes AS new ON new.run = pair.run
-),
-scopes AS (
-  SELECT DISTINCT
-    run,
-    base_run,
-    prefix AS scope,
-    depth,
-    per,
-    total(base_us * is_whole) OVER inside AS base_us,
-    total(run_us * is_whole) OVER inside AS run_us,
-    sum(base_us) OVER inside AS base_total_us,
-    sum(run_us) OVER inside AS run_total_us
-  FROM prefixes
-  WINDOW inside AS (PARTITION BY run, base_run, prefix)
-)
 SELECT
   run,
   base_run,
@@ -75,5 +77,5 @@ SELECT
   coalesce(run_total_us, 0) - coalesce(base_total_us, 0) AS total_delta_us,
   depth,
   per
-FROM scopes
+FROM xprof__scope_diff_sums
 ORDER BY run, base_run, abs(run_us - base_us) DESC, abs(total_delta_us) DESC, scope;

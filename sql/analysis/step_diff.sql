@@ -16,6 +16,18 @@ FROM (
 )
 WINDOW whole_run AS (PARTITION BY run);
 
+-- A run's median step time and how certain it is: one row per run that has steps.
+CREATE TEMP VIEW xprof__step_spreads AS
+SELECT
+  summary.run,
+  steps,
+  median_us,
+  upper_us - lower_us AS spread_us,
+  -- For normal noise, a median's standard error is 0.93 * spread / sqrt(steps).
+  0.93 * 0.93 * (upper_us - lower_us) * (upper_us - lower_us) / steps AS variance
+FROM xprof_step_summary AS summary
+JOIN xprof__step_quartiles AS quartiles ON quartiles.run = summary.run;
+
 -- Whether a step got slower: one row per pair of runs that both have steps.
 --
 -- Compares median step times, which one slow step does not move. `xprof-sql diff --fail-above`
@@ -48,17 +60,6 @@ CREATE TEMP VIEW xprof_step_diff(
   -- else 0. NULL if either run has fewer than 3 steps.
   within_noise
 ) AS
-WITH runs AS NOT MATERIALIZED (
-  SELECT
-    summary.run,
-    steps,
-    median_us,
-    upper_us - lower_us AS spread_us,
-    -- For normal noise, a median's standard error is 0.93 * spread / sqrt(steps).
-    0.93 * 0.93 * (upper_us - lower_us) * (upper_us - lower_us) / steps AS variance
-  FROM xprof_step_summary AS summary
-  JOIN xprof__step_quartiles AS quartiles ON quartiles.run = summary.run
-)
 SELECT
   new.run,
   base.run,
@@ -74,6 +75,6 @@ SELECT
     (new.median_us - base.median_us) * (new.median_us - base.median_us)
       <= 4 * (base.variance + new.variance)
   END
-FROM runs AS new
-CROSS JOIN runs AS base
+FROM xprof__step_spreads AS new
+CROSS JOIN xprof__step_spreads AS base
 ORDER BY new.run, base.run;

@@ -1,6 +1,7 @@
 -- The three trees of op_profile.
 --
--- The views below use windows where GROUP BY would be plainer: a choice of run and tree passes them.
+-- The views below use windows where GROUP BY would be plainer, so that a choice of run and tree
+-- reaches the tables.
 CREATE TEMP VIEW xprof__op_profile_groupings(group_by) AS
 VALUES ('program'), ('category'), ('provenance');
 
@@ -209,7 +210,9 @@ WITH families AS (
 ranked AS (
   SELECT
     *,
-    dense_rank() OVER (PARTITION BY run, group_by, place ORDER BY all_time_ps DESC, top_twins) AS rank
+    dense_rank() OVER (
+      PARTITION BY run, group_by, place ORDER BY all_time_ps DESC, top_twins
+    ) AS rank
   FROM families
 )
 SELECT

@@ -92,7 +92,8 @@ SELECT
   timed.occurrences,
   timed.model_flops,
   timed.flops,
-  min(100, 1e5 * timed.flops / iif(timed.normalized_ps, timed.normalized_ps, node_ps) / peak_gflops),
+  min(100, 1e5 * timed.flops / coalesce(nullif(timed.normalized_ps, 0), node_ps)
+    / peak_gflops),
   timed.hbm_bytes,
   min(100, 1e5 * timed.hbm_bytes / node_ps / peak_hbm_gbps),
   read_bytes,

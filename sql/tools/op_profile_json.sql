@@ -49,7 +49,9 @@ SELECT
       'stackFrame', coalesce(iif(is_part, part.source_stack, op.source_stack), '')
     ),
     'xprofKernelMetadata', iif(
-      NOT is_part AND json_valid(op.kernel_metadata), '' || json_extract(op.kernel_metadata, '$'), ''
+      NOT is_part AND json_valid(op.kernel_metadata),
+      '' || json_extract(op.kernel_metadata, '$'),
+      ''
     )
   ) END AS xla
 FROM xprof__op_profile_nodes AS nodes
@@ -134,7 +136,8 @@ SELECT
   || CASE
     WHEN lead(depth) OVER listed <= depth THEN ','
     WHEN lead(depth) OVER listed IS NULL AND tree
-      THEN ',"deviceType":"' || device_type || '","aggDvfsTimeScaleMultiplier":' || time_scale || '}'
+      THEN ',"deviceType":"' || device_type
+        || '","aggDvfsTimeScaleMultiplier":' || time_scale || '}'
     ELSE ''
   END AS piece
 FROM opened

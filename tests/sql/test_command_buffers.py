@@ -118,7 +118,8 @@ def test_kernels_that_fit_in_several_ways_stay_unmatched(db, program):
     program.launch("command_buffer_0", "mine", "mine", "mine", "add_1")
     assert program.ops(db) == {"mine": (3, 3), "add.1": (1, 1)}
     db.check(
-        "SELECT module, total_us, matched_us, unmatched_us, matched_percent FROM command_buffer_stats",
+        """SELECT module, total_us, matched_us, unmatched_us, matched_percent
+           FROM command_buffer_stats""",
         """
         module   | total_us | matched_us | unmatched_us | matched_percent
         jit_step | 4        | 1          | 3            | 25

@@ -93,6 +93,19 @@ def test_kernels_without_an_op_are_matched_by_name_and_per_capture_without_steps
     ]
 
 
+def test_ops_without_hlo_pair_only_with_their_kind(db):
+    base, new = Profile(), Profile()
+    for profile, names in ((base, ("copy.1", "fusion.2")), (new, ("fusion.3", "sort.4"))):
+        for number, name in enumerate(names):
+            profile.gpu().kernel("k", number * US, US, op=name)
+    open_both(db, base, new)
+    assert db.rows(f"SELECT op, base_op FROM op_diff {PAIR} ORDER BY op") == [
+        ("copy.1", "copy.1"),
+        ("fusion.3", "fusion.2"),
+        ("sort.4", None),
+    ]
+
+
 def test_a_change_shows_in_the_innermost_scope_that_has_it(db):
     base = tpu_run(op("f.1", 10, "a/x"), op("f.2", 20, "a/y"), op("f.3", 3, "b"))
     open_both(db, base, tpu_run(op("f.1", 10, "a/x"), op("f.2", 50, "a/y"), op("f.3", 4, "a/z")))
@@ -194,3 +207,12 @@ def test_the_slowdown_planted_in_a_transformer_comes_first(db, corpus):
     open_both(db, corpus / "cpu-jax-base", corpus / "cpu-jax-slow-mlp")
     check_first_change(db, "block_0/mlp", corpus / "programs" / "train_jax.py", "jnp.tanh(wide")
     assert db.rows(f"SELECT base_steps, run_steps FROM step_diff {PAIR}") == [(12, 8)]
+
+
+@pytest.mark.parametrize("view", ["op_diff", "scope_diff", "source_diff", "step_diff"])
+def test_a_diff_reads_only_the_runs_that_it_names(db, tmp_path, view):
+    open_both(db, tpu_run(op("f.1", 10)), tpu_run(op("f.1", 30)))
+    db.open(tpu_run(op("f.1", 20)), name="other")
+    (tmp_path / "other" / "host0.xplane.pb").write_bytes(b"")
+    assert db.column(f"SELECT delta_us FROM {view} {PAIR}") == [20]
+    assert "other" in db.error(f"SELECT * FROM {view}")
