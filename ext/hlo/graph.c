@@ -223,11 +223,12 @@ static void add_edge(const Drawing *drawing, const HloInstruction *from, const H
 
 // The operands of a fusion whose inside is drawn lead to its parameters.
 static void add_edges(const Drawing *drawing, const HloInstruction *node) {
-  const HloComputation *body = node->opcode == HLO_FUSION ? hlo_callee(node, 0) : NULL;
-  const bool is_open = body && drawing->is_drawn[body->root->index];
+  const bool is_open = node->opcode == HLO_FUSION && node->callee_count &&
+                       drawing->is_drawn[node->callees[0]->root->index];
+  const size_t parameters = is_open ? node->callees[0]->parameter_count : 0;
   for (size_t i = 0; i < node->operand_count; i++) {
-    add_edge(drawing, node->operands[i],
-             is_open && i < body->parameter_count ? body->parameters[i] : node, "");
+    add_edge(drawing, node->operands[i], i < parameters ? node->callees[0]->parameters[i] : node,
+             "");
   }
   for (size_t i = 0; i < node->callee_count; i++) {
     add_edge(drawing, node->callees[i]->root, node, " [style=dashed]");

@@ -120,8 +120,7 @@ SELECT
           json_patch(
             '{}', json_object('start', nullif(first_step, 0), 'limit', nullif(last_step, 0)))
         ) AS json
-      FROM buffers
-      WHERE first_step IS NOT NULL
+      FROM (SELECT * FROM buffers WHERE first_step IS NOT NULL ORDER BY buffer)
     ),
     -- indefiniteLifetimes: the allocations that last throughout, with their buffers.
     contents AS (
@@ -134,9 +133,8 @@ SELECT
           'sizeMib', nullif(reserved_bytes, 0) / 1048576.0,
           'hloName', op,
           'shapeIndex', json('["' || replace(shape_index, ',', '","') || '"]')
-        ))) AS json
-      FROM buffers
-      WHERE category <> 'Temporary'
+        ))) AS members
+      FROM (SELECT * FROM buffers WHERE category <> 'Temporary' ORDER BY allocation, buffer)
       GROUP BY allocation
     ),
     lifetimes AS (
@@ -149,12 +147,16 @@ SELECT
               || iif(is_output, ',"may-be live out"', '')
               || iif(is_tuple, '', ',"reusable"'),
             2), '') || ']'),
-          'logicalBuffers', json(contents.json),
+          'logicalBuffers', json(members),
           'commonShape', common_shape
         ))) AS json
-      FROM allocations
-      LEFT JOIN contents USING (allocation)
-      WHERE category <> 'Temporary' AND NOT is_thread_local
+      FROM (
+        SELECT *
+        FROM allocations
+        LEFT JOIN contents USING (allocation)
+        WHERE category <> 'Temporary' AND NOT is_thread_local
+        ORDER BY allocation
+      )
     ),
     -- bufferBlocks: a white frame for each temporary allocation, then a box for each buffer.
     frames AS (

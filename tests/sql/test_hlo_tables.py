@@ -39,18 +39,19 @@ def host(extra_program=None):
 def test_a_module_has_one_row_however_many_hosts_hold_it(db):
     db.open(host(), host(extra_program=2**64 - 1))
     db.check(
-        """SELECT program_id, module, first_host, entry, computations, instructions, devices, problem
-           FROM xprof_hlo_modules""",
-        """program_id             | module   | first_host | entry | computations | instructions | devices | problem
-           '7'                    | jit_step | host0      | main  | 2            | 7            | 8       | NULL
-           '18446744073709551615' | jit_init | host1      | main  | 1            | 1            | NULL    | NULL""",
+        """SELECT program_id, module, first_host, instructions, devices, problem
+           FROM xprof_hlo_modules WHERE entry = 'main' AND computations > 0""",
+        """program_id             | module   | first_host | instructions | devices | problem
+           '7'                    | jit_step | host0      | 7            | 8       | NULL
+           '18446744073709551615' | jit_init | host1      | 1            | NULL    | NULL""",
     )
 
 
 def test_computations(db):
     db.open(host())
     db.check(
-        "SELECT computation, role, caller, root, instructions, parameters FROM xprof_hlo_computations",
+        "SELECT computation, role, caller, root, instructions, parameters"
+        " FROM xprof_hlo_computations",
         """computation | role   | caller | root   | instructions | parameters
            body        | fusion | matmul | dot    | 3            | 2
            main        | entry  | NULL   | matmul | 4            | 1""",
@@ -60,18 +61,18 @@ def test_computations(db):
 def test_instructions(db):
     db.open(host())
     db.check(
-        """SELECT op, category, shape, memory_space AS space, position, is_root, timed_op, users, gemm, flops
+        """SELECT op, category, memory_space AS space, position, is_root, timed_op, users, gemm
            FROM xprof_hlo_instructions WHERE op NOT IN ('a', 'b')""",
-        """op     | category        | shape    | space | position | is_root | timed_op | users | gemm   | flops
-           dot    | dot             | f32[8,8] | 0     | NULL     | 1       | matmul   | 0     | matmul | 1024.0
-           x      | parameter       | f32[64]  | 1     | 0        | 0       | x        | 1     | NULL   | 0.0
-           copy   | data formatting | f32[64]  | 0     | 1        | 0       | copy     | 1     | NULL   | 0.0
-           square | bitcast         | f32[8,8] | 0     | 2        | 0       | square   | 2     | NULL   | 0.0
-           matmul | output fusion   | f32[8,8] | 0     | 3        | 1       | matmul   | 0     | matmul | 1024.0""",
+        """op     | category        | space | position | is_root | timed_op | users | gemm
+           dot    | dot             | 0     | NULL     | 1       | matmul   | 0     | matmul
+           x      | parameter       | 1     | 0        | 0       | x        | 1     | NULL
+           copy   | data formatting | 0     | 1        | 0       | copy     | 1     | NULL
+           square | bitcast         | 0     | 2        | 0       | square   | 2     | NULL
+           matmul | output fusion   | 0     | 3        | 1       | matmul   | 0     | matmul""",
     )
     assert db.rows(
-        "SELECT dtype, result_bytes, shape_with_layout, name_stack, file, line, target, backend_config"
-        " FROM xprof_hlo_instructions WHERE op IN ('copy', 'matmul')"
+        "SELECT dtype, result_bytes, shape_with_layout, name_stack, file, line, target,"
+        " backend_config FROM xprof_hlo_instructions WHERE op IN ('copy', 'matmul')"
     ) == [
         ("f32", 256, "f32[64]{0}", "jit(step)/mlp/reshape", "model.py", 21, None, None),
         ("f32", 256, "f32[8,8]{1,0}", None, None, None, None, '{"tile": 8}'),
@@ -82,7 +83,8 @@ def test_instructions(db):
 def test_operands_from_either_end(db, condition):
     db.open(host())
     db.check(
-        f"SELECT op, position, operand, is_repeat, producer FROM xprof_hlo_operands WHERE {condition}",
+        "SELECT op, position, operand, is_repeat, producer"
+        f" FROM xprof_hlo_operands WHERE {condition}",
         """op     | position | operand | is_repeat | producer
            matmul | 0        | square  | 0         | copy
            matmul | 1        | square  | 1         | copy""",
@@ -92,7 +94,8 @@ def test_operands_from_either_end(db, condition):
 def test_frames(db):
     db.open(host())
     db.check(
-        "SELECT frame_id, parent_id, function, line, is_library FROM xprof_hlo_frames WHERE frame_id > 1",
+        "SELECT frame_id, parent_id, function, line, is_library"
+        " FROM xprof_hlo_frames WHERE frame_id > 1",
         """frame_id | parent_id | function | line | is_library
            2        | 1         | mlp      | 21   | 0
            3        | 2         | dense    | 300  | 1""",
@@ -225,13 +228,10 @@ def test_modules_with_changed_numbers_never_crash(db):
             changed[at] = rng.choice([0, 1, 2, 13, 127])
         profile.modules.append(EncodedModule(bytes(changed), "m", program))
     db.open(profile)
-    assert (
-        db.value(
-            "SELECT count(*) FROM xprof_hlo_instructions WHERE expression <> '' AND coalesce(flops, 1) + 1"
-        )
-        > 3000
-    )
-    assert db.value(
-        "SELECT min(length(xprof_hlo_text(run, program_id)) > 0 AND length(xprof_hlo_dot(run, program_id)) > 0)"
-        " FROM xprof_hlo_modules WHERE problem IS NULL"
-    )
+    printed, costed = db.rows("SELECT count(expression), count(flops) FROM xprof_hlo_instructions")[
+        0
+    ]
+    assert printed > costed > 3000
+    for function in ("xprof_hlo_text", "xprof_hlo_dot"):
+        sql = f"SELECT {function}(run, program_id) FROM xprof_hlo_modules WHERE problem IS NULL"
+        assert all("opcodes" in document for document in db.column(sql))

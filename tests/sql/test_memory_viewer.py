@@ -27,10 +27,12 @@ def plan(name="jit_step"):
     late = entry.add("late", "negate", "f32[1024,768]", reuse)
     result = entry.add("result", "negate", "f32[512,512]", late)
     buffers = [(weights, [], 4 * MIB), (padded, [], 2 * MIB), (pair, [0], 16), (pair, [1], MIB),
-               (alias, [], MIB), (reuse, [], MIB), (late, [], 3 * MIB), (result, [], MIB)]  # fmt: skip
+               (alias, [], MIB), (reuse, [], MIB), (late, [], 3 * MIB),
+               (result, [], MIB)]  # fmt: skip
     offsets = {2: 0, 3: 6 * MIB, 4: 2 * MIB, 5: 2 * MIB, 6: 0, 7: 2 * MIB}
-    events = [(ALLOC, 2, 0), (ALLOC, 3, 0), (ALLOC, 4, 0), (FREE, 2, 0), (SHARE, 5, 4), (FREE, 4, 0),
-              (SHARE, 6, 2), (FREE, 5, 0), (ALLOC, 7, 0), (FREE, 6, 0), (FREE, 7, 0)]  # fmt: skip
+    events = [(ALLOC, 2, 0), (ALLOC, 3, 0), (ALLOC, 4, 0), (FREE, 2, 0), (SHARE, 5, 4),
+              (FREE, 4, 0), (SHARE, 6, 2), (FREE, 5, 0), (ALLOC, 7, 0), (FREE, 6, 0),
+              (FREE, 7, 0)]  # fmt: skip
 
     def assigned(*ids):
         return [{1: id, 2: offsets.get(id), 3: buffers[id - 1][2]} for id in ids]
@@ -62,19 +64,21 @@ def plan(name="jit_step"):
 def test_peak_and_totals_for_each_memory_space(db):
     db.open(plan(), plan())
     db.check(
-        """SELECT memory_space AS space, peak_mib, padding_mib, peak_step, peak_op, total_mib,
-             indefinite_mib AS fixed, non_reusable_mib AS single, scoped_vmem_mib AS scoped
+        """SELECT memory_space AS space, peak_mib, padding_mib AS pad, peak_step, peak_op,
+             total_mib AS total, indefinite_mib AS fixed, non_reusable_mib AS single,
+             scoped_vmem_mib AS scoped
            FROM memory_viewer""",
-        """space | peak_mib | padding_mib | peak_step | peak_op | total_mib | fixed | single | scoped
-           0     | 10.00002 | 1.0         | 8         | late    | 12.0      | 5.0   | 0.25   | NULL
-           1     | 0.0      | 0.0         | NULL      | NULL    | 2.0       | 0.0   | 0.0    | 0.5""",
+        """space | peak_mib | pad | peak_step | peak_op | total | fixed | single | scoped
+           0     | 10.00002 | 1.0 | 8         | late    | 12.0  | 5.0   | 0.25   | NULL
+           1     | 0.0      | 0.0 | NULL      | NULL    | 2.0   | 0.0   | 0.0    | 0.5""",
     )
 
 
 def test_buffers_at_the_peak(db):
     db.open(plan())
     db.check(
-        "SELECT op, shape_index, category, size_mib, first_step, last_step FROM memory_viewer_buffers",
+        "SELECT op, shape_index, category, size_mib, first_step, last_step"
+        " FROM memory_viewer_buffers",
         """op      | shape_index | category  | size_mib  | first_step | last_step
            weights | NULL        | Parameter | 4.0       | NULL       | NULL
            late    | NULL        | Temporary | 3.0       | 8          | 10

@@ -96,16 +96,16 @@ static void print_double(Buffer *out, double value) {
 typedef struct Array {
   const Hlo__Literal *literal;
   const HloShape *shape;
-  const uint8_t *raw;  // For the types of under 32 bits, except pred.
-  size_t count;        // Of the elements that the proto holds.
+  Text raw;      // For the types of under 32 bits, except pred.
+  size_t count;  // Of the elements that the proto holds.
   size_t strides[MAX_RANK];
 } Array;
 
 static void print_raw(Buffer *out, const Array *array, size_t at) {
   const Hlo__Type type = array->shape->element_type;
   const int width = hlo_type_bits(type);
-  const unsigned bits =
-      width == 16 ? array->raw[2 * at] | (unsigned)array->raw[2 * at + 1] << 8 : array->raw[at];
+  const uint8_t *raw = (const uint8_t *)array->raw.data;
+  const unsigned bits = width == 16 ? raw[2 * at] | (unsigned)raw[2 * at + 1] << 8 : raw[at];
   for (size_t i = 0; i < COUNT_OF(small_floats); i++) {
     if (small_floats[i].type != type) continue;
     print_small_float(out, &small_floats[i], bits);
@@ -175,7 +175,7 @@ static void find_elements(Array *array) {
   if (field->type == PROTOBUF_C_TYPE_BYTES) {
     ProtobufCBinaryData bytes;
     memcpy(&bytes, base + field->offset, sizeof bytes);
-    array->raw = bytes.data;
+    array->raw = hlo_bytes_text(bytes);
     array->count = bytes.len / (hlo_type_bits(type) == 16 ? 2 : 1);
   } else {
     memcpy(&array->count, base + field->quantifier_offset, sizeof array->count);
@@ -241,7 +241,7 @@ static void print_value(Buffer *out, const Hlo__Literal *literal, const HloShape
     hlo_print_shape(out, shape, true);
     buffer_add_char(out, ' ');
   }
-  Array array = {.literal = literal, .shape = shape};
+  Array array = {.literal = literal, .shape = shape, .raw = TEXT_OF("")};
   if (hlo_is_array(shape) && lay_out(&array)) {
     print_slice(out, &array, 0, 0, 0);
   } else {
@@ -250,6 +250,9 @@ static void print_value(Buffer *out, const Hlo__Literal *literal, const HloShape
 }
 
 void hlo_print_literal(Buffer *out, const Hlo__Literal *literal, bool with_shapes) {
-  print_value(out, literal, literal && literal->shape ? literal->shape : &hlo_no_shape,
-              with_shapes);
+  if (literal && literal->shape) {
+    print_value(out, literal, literal->shape, with_shapes);
+  } else {
+    buffer_add_string(out, "{...}");
+  }
 }

@@ -22,7 +22,7 @@ COLUMNS = ("hlo_op_name", "category", "model_flop_rate", "normalized_flop_rate",
 
 
 def record_proto() -> None:
-    from jaxlib import xla_client  # noqa: PLC0415
+    from jaxlib import xla_client
 
     module = xla_client.hlo.hlo_module_from_text((HERE / "opcodes.hlo").read_text())
     options = xla_client.hlo.HloPrintOptions()
@@ -33,7 +33,7 @@ def record_proto() -> None:
 
 
 def record_answers() -> None:
-    from xprof.convert import raw_to_tool_data  # noqa: PLC0415
+    from xprof.convert import raw_to_tool_data
 
     entry = (HERE / "opcodes.hlo").read_text().partition("ENTRY")[2]
     with tempfile.TemporaryDirectory() as folder:
