@@ -209,8 +209,8 @@ static const Column columns[] = {
     COMPUTED_COLUMN("program_id", VALUE_TEXT, program_id,
                     "The XLA program that it belongs to, or NULL."),
     COMPUTED_COLUMN("op", VALUE_TEXT, op,
-                    "The op that it executes, as xprof_op_stats names it. NULL for every other "
-                    "event, so that sums over ops count nothing twice."),
+                    "The op that it executes, as xprof_op_stats names it. NULL for any other "
+                    "event, such as a derived one."),
     COMPUTED_COLUMN("group_id", VALUE_INTEGER, group_id,
                     "XProf's own number for the step, from 0 in each file. NULL outside any step."),
     COMPUTED_COLUMN("step_name", VALUE_TEXT, step_name,
