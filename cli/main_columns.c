@@ -2,6 +2,9 @@
 #include "relation.h"
 
 #define FRAMEWORK_OP_COLUMNS "operation,total_self_time,host_or_device,type,occurrences,rank"
+#define MEGASCALE_COLUMNS                                                                        \
+  "rendezvous_name,total_stall,slack_time,occurrences,net_tx_bytes,required_bandwidth,transfer_" \
+  "type"
 
 // Each list is in order of importance; a table prints its columns in the view's order.
 static const struct {
@@ -26,6 +29,12 @@ static const struct {
      "batch_id,percentile,latency,batching_efficiency,device_compute"},
     {"xprof_inference_profile_requests",
      "request_id,percentile,latency_ms,device_compute,host_runtime"},
+    {"xprof_inference_profile_batches",
+     "batch_id,latency,batch_size_after_padding,batching_efficiency,batching_delay_us,device_"
+     "compute,percentile,model_name"},
+    {"xprof_inference_profile_requests",
+     "request_id,latency_ms,percentile,device_compute,host_batch_formation,host_preprocessing,host_"
+     "postprocess,model_name"},
     {"xprof_input_pipeline_analyzer",
      "stepnum,stepTimeMs,infeedTimeMs,tcInfeedTimeMs,deviceComputeTimeMs,tcComputeTimeMs,"
      "tcIdleTimeMs,otherTimeMs"},
@@ -34,6 +43,8 @@ static const struct {
     {"xprof_lines", "name,plane,events,duration_ps"},
     {"xprof_megascale_stats",
      "rendezvous_name,total_stall,slack_time,occurrences,required_bandwidth"},
+    {"xprof_megascale_stats", MEGASCALE_COLUMNS},
+    {"xprof_megascale_stats_hosts", "host," MEGASCALE_COLUMNS},
     {"xprof_memory_holders", "holder,bytes,peak_percent,buffers,shape"},
     {"xprof_memory_peaks", "allocator,peak_bytes,capacity_bytes,peak_percent,start_ps"},
     {"xprof_memory_profile",
@@ -50,6 +61,7 @@ static const struct {
     {"xprof_op_stats",
      "op,self_us,self_percent,scope,per_step_us,executions,category,phase,tflops"},
     {"xprof_overview_page", "operation,selfTimePercent,category,flopRate"},
+    {"xprof_perf_counters", "Counter,Value,Chip,Kernel,Sample"},
     {"xprof_pod_viewer", "step_num,total_duration_us,bottleneck,device_compute_us"},
     {"xprof_roofline_model",
      "operation,step,total_self_time,bound_by,operational_intensity,measured_flop_rate,roofline_"
@@ -59,6 +71,7 @@ static const struct {
     {"xprof_source_diff", "file,line,delta_us,status,base_run,base_us,run_us"},
     {"xprof_source_stats", "file,line,self_us,self_percent,per_step_us,scope"},
     {"xprof_timeline", "name,duration_ps,start_ps,line,step,op"},
+    {"xprof_trace_events", "json,seq,pid,tid"},
     {"xprof_trace_slices", "name,duration_ps,start_ps,line,plane"},
 };
 

@@ -17,36 +17,55 @@ SELECT
   iif(count(model) OVER (PARTITION BY run) = 0, 'ALL', model)
 FROM served;
 
--- Those that XProf shows, each with its place by latency among its model's requests or batches.
+-- Those with a model, each with its place by latency among the model's requests or batches.
+-- XProf's page lists all of up to 60, else the first ten in each of six ranges of percentiles;
+-- `sample` is the percentile as it prints it there, or NULL.
 CREATE TEMP VIEW xprof__served_ranks AS
+WITH ranked AS (
+  SELECT
+    run,
+    host,
+    id,
+    is_batch,
+    model_name,
+    row_number() OVER (
+      PARTITION BY run, model_name, is_batch ORDER BY duration_ps, start_ps, host, id
+    ) - 1 AS position,
+    count(*) OVER (PARTITION BY run, model_name, is_batch) AS total
+  FROM xprof__served
+  WHERE model_name IS NOT NULL
+),
+percentiles AS (SELECT *, 100.0 * position / total AS percentile FROM ranked),
+ranges(low, width) AS (VALUES (50, 1), (75, 1), (90, 1), (99, 0.5), (99.9, 0.05), (99.99, 0.005))
 SELECT
-  run,
-  host,
-  id,
-  is_batch,
-  model_name,
-  row_number() OVER (
-    PARTITION BY run, model_name, is_batch ORDER BY duration_ps, start_ps, host, id
-  ) - 1 AS position,
-  count(*) OVER (PARTITION BY run, model_name, is_batch) AS total
-FROM xprof__served
-WHERE model_name IS NOT NULL;
+  *,
+  CASE WHEN total <= 60 OR EXISTS (
+    SELECT 1 FROM ranges
+    WHERE percentile >= low AND percentile < low + width AND 100.0 * (position - 10) / total < low
+  ) THEN
+    -- C rounds an exact half to the even digit, and SQLite upwards.
+    printf('%.3f', iif(1600 * position % total = 0 AND 100000 * position / total % 2 = 0,
+                       100000 * position / total / 1e3, percentile))
+  END AS sample
+FROM percentiles;
 
 -- The requests among them.
 CREATE TEMP VIEW xprof__requests AS
-SELECT ranks.run, ranks.host, request_id, start_ps, duration_ps, delay_ps, size, idle_ps, preprocess_ps,
-  postprocess_ps, runtime_ps, to_device_ps, from_device_ps, device_ps, tensor_pattern, tensor_ps,
-  model_name, position, total
-FROM xprof__served_ranks AS ranks
-CROSS JOIN xprof_fact_requests AS requests USING (run, host)
+SELECT
+  run, host, model_name, position, total, percentile, sample, request_id, model, start_ps,
+  duration_ps, delay_ps, size, idle_ps, preprocess_ps, postprocess_ps, runtime_ps, to_device_ps,
+  from_device_ps, device_ps, tensor_pattern, tensor_ps
+FROM xprof__served_ranks
+CROSS JOIN xprof_fact_requests USING (run, host)
 WHERE NOT is_batch AND request_id = id;
 
 -- The batches among them.
 CREATE TEMP VIEW xprof__batches AS
-SELECT ranks.run, ranks.host, batch_id, start_ps, duration_ps, delay_ps, padding, padded_size,
-  device_ps, tensor_pattern, tensor_ps, model_name, position, total
-FROM xprof__served_ranks AS ranks
-CROSS JOIN xprof_fact_batches AS batches USING (run, host)
+SELECT
+  run, host, model_name, position, total, percentile, sample, batch_id, start_ps, duration_ps,
+  delay_ps, padding, padded_size, device_ps, tensor_pattern, tensor_ps
+FROM xprof__served_ranks
+CROSS JOIN xprof_fact_batches USING (run, host)
 WHERE is_batch AND batch_id = id;
 
 -- XProf's inference profile: one row per model that a server ran, over all hosts.
@@ -142,7 +161,7 @@ CREATE TEMP VIEW xprof_inference_profile_requests(
 ) AS
 SELECT
   run,
-  100.0 * position / total,
+  percentile,
   request_id,
   duration_ps / 1e9,
   size,
@@ -197,7 +216,7 @@ CREATE TEMP VIEW xprof_inference_profile_batches(
 ) AS
 SELECT
   run,
-  100.0 * position / total,
+  percentile,
   batch_id,
   duration_ps / 1e9,
   padding,

@@ -1,37 +1,15 @@
--- The places by latency that XProf shows: all of up to 60, else the first ten in each of six
--- narrow ranges of percentiles.
-CREATE TEMP VIEW xprof__inference_samples(run, model_name, is_batch, position, label) AS
-WITH percentiles AS (SELECT *, 100.0 * position / total AS percentile FROM xprof__served_ranks),
-ranges(low, width) AS (
-  VALUES (50, 1), (75, 1), (90, 1), (99, 0.5), (99.9, 0.05), (99.99, 0.005)
-)
-SELECT
-  run,
-  model_name,
-  is_batch,
-  position,
-  -- C rounds an exact half to the even digit, and SQLite upwards.
-  printf('%.3f', percentile - iif(1600 * position % total = 0
-                                  AND 100000 * position / total % 2 = 0, 1e-6, 0) * (position > 0))
-FROM percentiles
-WHERE total <= 60 OR EXISTS (
-  SELECT 1 FROM ranges
-  WHERE percentile >= low AND percentile < low + width AND 100.0 * (position - 10) / total < low
-);
-
 -- The rows of XProf's request tables, with times still in picoseconds: samples, then means by the
 -- size of the batch, then the mean of all. XProf's means are whole numbers.
 CREATE TEMP VIEW xprof__inference_request_rows AS
 WITH members AS (
-  SELECT requests.*, 0 AS part, requests.position AS place, label
-  FROM xprof__requests AS requests
-  JOIN xprof__inference_samples AS samples USING (run, model_name, position)
-  WHERE NOT is_batch
+  SELECT *, 0 AS part, position AS place, sample AS label FROM xprof__requests
+  WHERE sample IS NOT NULL
   UNION ALL
   SELECT requests.*, 1, padded_size, 'Batch size ' || padded_size
   FROM xprof__requests AS requests
-  JOIN xprof_fact_batch_requests USING (run, host, request_id)
-  JOIN xprof__batches USING (run, host, batch_id, model_name)
+  CROSS JOIN xprof_fact_batch_requests USING (run, host, request_id)
+  CROSS JOIN xprof_fact_batches AS batches USING (run, host, batch_id)
+  WHERE batches.model IS requests.model
   UNION ALL
   SELECT *, 2, 0, 'Average' FROM xprof__requests
 )
@@ -59,10 +37,8 @@ GROUP BY run, model_name, part, place;
 -- The same for the batch tables.
 CREATE TEMP VIEW xprof__inference_batch_rows AS
 WITH members AS (
-  SELECT batches.*, 0 AS part, batches.position AS place, label
-  FROM xprof__batches AS batches
-  JOIN xprof__inference_samples AS samples USING (run, model_name, position)
-  WHERE is_batch
+  SELECT *, 0 AS part, position AS place, sample AS label FROM xprof__batches
+  WHERE sample IS NOT NULL
   UNION ALL
   SELECT *, 1, padded_size, 'Batch size ' || padded_size FROM xprof__batches
   UNION ALL
