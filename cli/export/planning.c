@@ -23,10 +23,11 @@ static double expected_rows(const Table *table) {
   return EXPECTED_RUNS * (table->typical_rows > 0 ? table->typical_rows : EXPECTED_ROWS);
 }
 
-// How many of `rows` are expected to have one value in a column.
+// How many of `rows` are expected to have one value in a column. Guessing low for few rows would
+// make a further column look useless.
 static double narrow(double rows, Text column) {
-  const double values = text_is(column, "run") ? EXPECTED_RUNS : text_is(column, "host") ? 10 : 100;
-  return fmax(1, rows / values);
+  if (text_is(column, "run")) return fmax(1, rows / EXPECTED_RUNS);
+  return fmax(1, rows / (rows <= 100 ? 4 : text_is(column, "host") ? 10 : 100));
 }
 
 static int connect_stand_in(sqlite3 *db, void *table, int count, const char *const *arguments,
@@ -112,14 +113,16 @@ static bool create_index(sqlite3 *db, Text name, Error *err) {
   Buffer statistics = {0};
   double rows = expected_rows(relation.table);
   sql_add(&statistics, "%.0f", rows);
+  int key_bytes = 2;
   for (Text rest = keys, key; text_split(&rest, ',', &key);) {
+    if (key_bytes < 1024) key_bytes *= 4;
     rows = narrow(rows, key);
     sql_add(&columns, "%s\"%.*w\"", columns.size ? ", " : "", TEXT_ARGS(key));
     sql_add(&statistics, " %.0f", rows);
   }
-  // Rows should come in the order of the extension's tables, which only the index on the run alone
-  // keeps. So no index serves to sort, and of two that narrow alike the planner takes the smaller.
-  sql_add(&statistics, " unordered sz=%d", text_contains(keys, ",") ? 32 : 4);
+  // Rows should come in the order of the extension's tables, which an index keeps only if all its
+  // columns are fixed. So none serves to sort, and the planner is told that longer ones cost more.
+  sql_add(&statistics, " unordered sz=%d", key_bytes);
   const bool ok =
       columns.failed || statistics.failed
           ? fail_no_memory(err)
@@ -134,6 +137,21 @@ static bool create_index(sqlite3 *db, Text name, Error *err) {
   return ok;
 }
 
+// Adds each shorter look-up too: another version of SQLite may join in another order.
+static bool add_look_up(Interner *look_ups, Text look_up, Error *err) {
+  Buffer name = {0};
+  bool ok = true;
+  for (Text open = text_head(look_up, look_up.size - 1); ok && text_contains(open, ",");
+       open = text_head(open, text_find_last_char(open, ','))) {
+    buffer_clear(&name);
+    buffer_add(&name, open);
+    buffer_add_char(&name, ')');
+    ok = !name.failed && interner_add(look_ups, buffer_text(&name)) != NO_INDEX;
+  }
+  buffer_free(&name);
+  return ok || fail_no_memory(err);
+}
+
 static bool plan_view(sqlite3 *stand_ins, const View *view, Interner *look_ups, Buffer *runnable,
                       Error *err) {
   enum { DETAIL = 3 };
@@ -146,8 +164,7 @@ static bool plan_view(sqlite3 *stand_ins, const View *view, Interner *look_ups, 
     // An index that does not start with the run would make a query for one run visit all.
     const Text after_mark = text_after_last(sql_text(plan, DETAIL), LOOK_UP_MARK);
     const Text look_up = text_head(after_mark, text_find_char(after_mark, ' '));
-    if (text_contains(look_up, "(run,") && interner_add(look_ups, look_up) == NO_INDEX)
-      (void)fail_no_memory(err);
+    if (text_contains(look_up, "(run,")) add_look_up(look_ups, look_up, err);
   }
   return sql_finish(plan, err);
 }
