@@ -121,8 +121,7 @@ static void free_pickers(Builder *builder) {
   stat_picker_free(&builder->record_picker);
 }
 
-static bool describe_from_events(Builder *builder, OpDetails *details) {
-  const Op *op = &details->op;
+static bool describe_from_events(Builder *builder, const Op *op, OpDetails *details) {
   if (builder->picker.plane != op->plane) {
     free_pickers(builder);
     if (!stat_picker_init(&builder->picker, op->plane, stat_names, STAT_COUNT, builder->err) ||
@@ -219,7 +218,8 @@ static bool describe_from_hlo(Builder *builder, OpDetails *details) {
 static bool describe(Builder *builder, const Op *op, OpDetails *details) {
   *details = (OpDetails){*op, .line = NO_INT, .flops = NO_REAL, .bytes = NO_REAL,
                          .main_memory_bytes = NO_REAL};
-  if (!(op->plane ? describe_from_events(builder, details) : describe_from_hlo(builder, details))) {
+  if (!(op->plane ? describe_from_events(builder, op, details)
+                  : describe_from_hlo(builder, details))) {
     return false;
   }
   const Text name_stack = text_head(details->op.name_stack, MAX_NAME_STACK);

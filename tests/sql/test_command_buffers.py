@@ -1,6 +1,7 @@
 """Kernels of a CUDA or HIP graph come tagged with the graph, and are traced back to their ops."""
 
 import itertools
+import random
 
 import pytest
 
@@ -165,3 +166,24 @@ def test_real_kernels_find_their_ops_again_when_the_tags_are_hidden(db, corpus, 
     assert db.rows("SELECT run, matched_percent FROM command_buffer_stats") == [("hidden", 100)]
     ops = "SELECT program_id, op, events, self_us FROM op_stats WHERE run = ?"
     assert db.rows(ops, "hidden") == db.rows(ops, "tagged")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_any_kernels_in_any_order_keep_their_time(db, program, seed):
+    draw = random.Random(seed)
+    module, numbers = program.module, itertools.count()
+    kinds = ["fusion abs", "fusion tanh", "custom-call", "copy", "all-reduce"]
+    loops = [module.computation(f"loop.{depth}") for depth in range(3)]
+    for inner, computation in zip([None, *loops], [*loops, module.entry], strict=True):
+        program.add(computation, *(f"op.{next(numbers)} {draw.choice(kinds)}" for _ in range(3)))
+        if inner:
+            computation.add(f"while.{inner.id}", "while", "f32[8]", calls=[inner, inner])
+        program.add(computation, f"op.{next(numbers)} {draw.choice(kinds)}")
+    module.callees.sort(key=lambda computation: computation in loops)
+    kernels = [*(f"op_{n}" for n in range(0, 16, 2)), GEMM, "Memset", "MemcpyD2D", "nccl", "other"]
+    for _ in range(100):
+        tag = draw.choice(["command_buffer_0", "command_buffer_1", f"op.{draw.randrange(20)}"])
+        program.launch(tag, *draw.choices(kernels, k=3))
+    db.open(program.profile)
+    assert db.rows("SELECT sum(events), sum(self_us) FROM op_stats") == [(300, 300)]
+    assert db.value("SELECT matched_percent FROM command_buffer_stats") > 0
