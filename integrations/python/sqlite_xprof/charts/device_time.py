@@ -7,7 +7,7 @@ from plotly.graph_objects import Figure
 
 from ..rows import Row, choose_run, select
 from ..units import duration, percent, time_unit
-from .style import BLUE, GRAY, GREEN, INK, ORANGE, STANDARD_HEIGHT, new_figure, row_axis, tooltip
+from .style import BLUE, GRAY, GREEN, INK, ORANGE, new_figure, row_axis, tooltip
 
 MOST_STEP_BARS = 200
 MOST_DEVICES = 16
@@ -32,6 +32,12 @@ def _parts_of(row: Row) -> list[str]:
 
 def _present_parts(rows: list[Row]) -> list[tuple[str, str, str]]:
     return [part for part in _PARTS if any(getattr(row, part[0], 0) for row in rows)]
+
+
+def _centered(bars: int, least: int) -> list[float]:
+    """The range of an axis on which few bars do not grow to fill the chart."""
+    margin = max(0, least - bars) / 2 + 0.5
+    return [-margin, bars - 1 + margin]
 
 
 def _step_bars(db: sqlite3.Connection, run: str, source: str, means: str) -> list[Row]:
@@ -81,14 +87,13 @@ def step_times(db: sqlite3.Connection, run: str | None = None) -> Figure | None:
         marker = {"color": INK, "symbol": "diamond", "size": 6}
         slowest = {"name": "slowest", "y": heights("slowest_us"), "marker": marker}
         traces.append({"type": "scatter", "mode": "markers", **slowest, **places})
-    margin = max(0, 6 - len(bars)) / 2 + 0.5
     return new_figure(
         "Step time",
         traces,
         barmode="stack",
         bargap=0.2 if len(bars) < 80 else 0,
         showlegend=True,
-        xaxis={"type": "category", "nticks": 16, "range": [-margin, len(bars) - 1 + margin]},
+        xaxis={"type": "category", "nticks": 16, "range": _centered(len(bars), 6)},
         xaxis_title_text="step",
         yaxis_title_text=unit.name,
     )
@@ -132,6 +137,5 @@ def device_breakdown(db: sqlite3.Connection, run: str | None = None) -> Figure |
         showlegend=True,
         xaxis={"range": [0, 100.5], "ticksuffix": "%"},
         xaxis_title_text="share of the time from its first event to its last",
-        yaxis=row_axis(names, least_rows=1),
-        height=min(STANDARD_HEIGHT, 150 + 42 * len(devices)),
+        yaxis={**row_axis(names), "range": _centered(len(names), 3)[::-1]},
     )

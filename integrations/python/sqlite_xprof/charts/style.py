@@ -18,8 +18,6 @@ INK = "#1f2937"
 PALETTE = (BLUE, ORANGE, GREEN, "#9467cf", RED, "#45b5d6", "#b58b52", "#e07fb5")
 PALE_PALETTE = ("#9db9ee", "#f7c68f", "#97d5c0", "#c9b1ea", "#eda9a6", "#9fdaeb", "#d9c3a3")
 
-STANDARD_HEIGHT = 318
-
 _AXIS = {
     "automargin": True,
     "gridcolor": "#eceff4",
@@ -28,7 +26,7 @@ _AXIS = {
 }
 _LAYOUT = {
     "template": "none",
-    "height": STANDARD_HEIGHT,
+    "height": 300,
     "colorway": PALETTE,
     "font": {"family": "system-ui, sans-serif", "size": 12, "color": INK},
     "margin": {"l": 16, "r": 16, "t": 48, "b": 16},

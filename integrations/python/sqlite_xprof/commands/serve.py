@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--bind",
+        "--host",
         default="127.0.0.1",
         metavar="ADDRESS",
         help="default: %(default)s; whoever can reach another address can read the runs",

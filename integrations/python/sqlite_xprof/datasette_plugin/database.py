@@ -16,7 +16,7 @@ from datasette.database import Database
 
 from ..rows import select, select_first
 from .compat import new_connection
-from .metadata import PREFIX, canned_queries, describe_tables
+from .metadata import PREFIX, canned_queries, choose_facets, describe_tables
 from .sources import Listing, choose_source
 
 NAME = "xprof"
@@ -44,8 +44,8 @@ class XprofDatabase(Database):  # type: ignore[misc]
         super().__init__(datasette, path=str(self.folder / f"{NAME}.db"), is_mutable=True)
         self._source = choose_source(paths, self.folder)
         atexit.register(self._source.close)
-        self.listing = self._source.scan()
         self.tables = self._available(describe_tables())
+        self._publish(self._source.scan())
         self.queries = canned_queries()
         self._write_placeholders()
         self._local = threading.local()
@@ -67,13 +67,17 @@ class XprofDatabase(Database):  # type: ignore[misc]
         with contextlib.closing(new_connection(self.path)) as db:
             db.executescript(f"PRAGMA synchronous = OFF; BEGIN; {views} COMMIT;")
 
+    def _publish(self, listing: Listing) -> None:
+        choose_facets(self.tables, len(listing.runs))
+        self.listing = listing
+
     def _rescan(self) -> None:
         started = time.monotonic()
         listing = self._source.scan()
         is_same = listing == self.listing
         self._next_scan = time.monotonic() + is_same * REST_PER_SCAN * (time.monotonic() - started)
         if not is_same:
-            self.listing = listing
+            self._publish(listing)
 
     async def refresh(self) -> None:
         """Looks for new runs. A slow scan goes on while the request is served from the old ones."""

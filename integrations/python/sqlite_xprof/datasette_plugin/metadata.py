@@ -15,11 +15,11 @@ PREFIX = "xprof_"
 
 # Columns with few values that people filter by. Each facet runs its view again, so few are shown.
 _FACETS = (
-    *("run", "category", "phase", "cause", "kind", "severity", "status"),
+    *("category", "phase", "cause", "kind", "severity", "status"),
     *("allocator", "memory_id", "host_or_device", "device", "plane", "dtype"),
 )
-_MOST_FACETS = 3
-_TOO_LARGE_FOR_FACETS = re.compile(r"runs|events|stats|timeline|trace_.*|fact_.*|.*_json")
+_MOST_FACETS = 2
+_WITHOUT_FACETS = re.compile(r"runs|events|stats|timeline|trace_.*|fact_.*|.*_json")
 
 
 def _description_html(text: str) -> str:
@@ -32,10 +32,12 @@ def _description_html(text: str) -> str:
     return "".join(map(block, text.split("\n\n")))
 
 
-def _facets(name: str, columns: dict[str, str]) -> list[str]:
-    if _TOO_LARGE_FOR_FACETS.fullmatch(name):
-        return []
-    return [column for column in _FACETS if column in columns][:_MOST_FACETS]
+def choose_facets(tables: dict[str, dict[str, Any]], run_count: int) -> None:
+    """Fills the lists in place, since Datasette 1.0 keeps them."""
+    for name, table in tables.items():
+        if not _WITHOUT_FACETS.fullmatch(name):
+            facets = [column for column in _FACETS if column in table["columns"]][:_MOST_FACETS]
+            table["facets"][:] = ["run"] * (run_count > 1 and "run" in table["columns"]) + facets
 
 
 def describe_tables() -> dict[str, dict[str, Any]]:
@@ -54,7 +56,7 @@ def describe_tables() -> dict[str, dict[str, Any]]:
         tables[name] = {
             "description_html": _description_html(rows[0].description),
             "columns": columns,
-            "facets": _facets(name, columns),
+            "facets": [],
             "size": 1 if name.endswith("_json") else None,  # Each row is a whole document.
         }
     return tables

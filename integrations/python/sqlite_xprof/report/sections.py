@@ -45,8 +45,8 @@ def _description(about: Row, devices: int) -> str:
 
 def _headlines(db: sqlite3.Connection, run: str, devices: Row) -> Iterator[tuple[str, str]]:
     if steps := select_first(db, "SELECT * FROM xprof_step_summary WHERE run = :run", run=run):
-        kind = "inferred step" if steps.origin == "inferred" else "step"
-        yield f"Median of {_count(steps.steps, kind)}", duration(steps.median_us)
+        inferred = " (inferred)" * (steps.origin == "inferred")
+        yield f"Median step{inferred}", duration(steps.median_us)
     if devices.compute is not None:
         yield "Compute", percent(devices.compute)
         yield "Exposed communication", percent(devices.communication)
@@ -78,6 +78,7 @@ def _findings(db: sqlite3.Connection, run: str, link: QueryLink | None) -> Html:
             _query(row.query, link),
         )
         for row in select(db, "SELECT * FROM xprof_findings WHERE run = :run", run=run)
+        if row.code != "partial_collectives"  # The warning missing_hosts says it too.
     ]
     warnings = select(
         db,
@@ -97,8 +98,7 @@ def _charts(db: sqlite3.Connection, run: str) -> Iterator[Html]:
     figures = charts.figures(db, run)
     for row in _CHART_ROWS:
         names = [name for name in row if name in figures]
-        side_by_side = len(names) == 2 and len({figures[n].layout.height for n in names}) == 1
-        yield from (chart(name, figures[name], wide=not side_by_side) for name in names)
+        yield from (chart(name, figures[name], wide=len(names) == 1) for name in names)
     if absent := [tag("p", why) for name, why in _ABSENCES.items() if name not in figures]:
         yield tag("div", *absent, class_="wide absent")
 
