@@ -21,7 +21,7 @@ pytestmark = pytest.mark.skipif(not WHEEL, reason="./dev wheel --test builds the
 class Environment:
     def __init__(self, folder, interpreter):
         self.folder = folder
-        self.run(interpreter, "-m", "venv", "--without-pip", "venv")
+        self.run(interpreter, "-m", "venv", "venv")
         self.bin = folder / "venv" / "bin"
         write_run(folder / "logs", charted_profile())
 
@@ -33,8 +33,7 @@ class Environment:
         return done.stderr if status else done.stdout
 
     def install(self, *requirements):
-        pip = (sys.executable, "-m", "pip", "--python", self.bin / "python")
-        self.run(*pip, "install", "--quiet", "--no-compile", *requirements)
+        self.run(self.bin / "pip", "install", "--quiet", "--no-compile", *requirements)
 
 
 @pytest.fixture(scope="module", params=INTERPRETERS)

@@ -9,6 +9,8 @@ from ..errors import Error
 from ..rows import select
 from .compat import driver, new_connection
 
+MOST_RUNS = 16  # Facts stay in memory, and few visitors look at older runs.
+
 _TABLES = """SELECT DISTINCT name FROM xprof_schema
 WHERE name GLOB 'xprof_fact_*' OR name = 'xprof_diagnostics'"""
 
@@ -21,10 +23,10 @@ class Warmer:
         self._thread.start()
 
     def add(self, paths: list[str]) -> None:
-        """Returns when the first run is warm. The others follow in the background."""
+        """Returns when the first run is warm. The next ones follow in the background."""
         for path in paths[:1]:
             self._warm(path)
-        for path in paths[1:]:
+        for path in paths[1:MOST_RUNS]:
             self._waiting.put(path)
 
     def _work(self) -> None:
