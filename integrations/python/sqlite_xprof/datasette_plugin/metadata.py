@@ -49,7 +49,7 @@ def describe_tables() -> dict[str, dict[str, Any]]:
             """SELECT * FROM xprof_schema WHERE kind <> 'function' AND signature IS NULL
             ORDER BY name, position""",
         )
-    tables = {}
+    tables: dict[str, dict[str, Any]] = {}
     for full_name, group in itertools.groupby(rows, key=lambda row: row.name):
         name, rows = full_name.removeprefix(PREFIX), list(group)
         columns = {row.column: " ".join(row.column_description.split()) for row in rows}
