@@ -3,6 +3,7 @@
 #
 # usage: ./dev wheel [--test [PYTHON...]]
 #   --test  then installs it in a fresh environment of each interpreter, and uses it there.
+#           The first also gets the extras.
 #           A version such as 3.14 stands for conda-forge's. The default is python3.
 source "$(dirname "$0")/lib/common.sh"
 

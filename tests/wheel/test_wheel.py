@@ -71,6 +71,7 @@ def test_it_needs_only_libc_and_exports_one_symbol(fresh):
     assert symbols.split()[2::3] == ["sqlite3_xprof_init"]
 
 
+@pytest.mark.parametrize("fresh", INTERPRETERS[:1], indirect=True)  # They are slow to install.
 def test_extras_are_asked_for_and_then_found(fresh):
     message = fresh.run(fresh.bin / "xprof-sql", "report", "logs", status=2)
     assert 'pip install ".[report]"' in message
