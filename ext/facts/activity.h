@@ -77,7 +77,7 @@ typedef struct ActiveDevice {
   int64_t last_end_ps;
   bool clocks_differ;  // For some event, by more than rounding.
 
-  // For device_walk_*. A TPU's line is read again for each walk; other events are kept.
+  // For device_walk_*. A TPU's line is read again for each walk, so few of its events are kept.
   DeviceEvents events;
   struct OpLine *op_line;
 } ActiveDevice;
@@ -106,7 +106,10 @@ typedef struct DeviceWalk {
 
   const ActiveDevice *device;
   size_t position;
-  size_t next_parent;
+  size_t next_parent;  // From here to `scan`: for a TPU.
+  size_t next_straggler;
+  bool has_ahead;
+  DeviceEvent ahead;
   Scan scan;
   bool failed;
   Error *err;

@@ -30,6 +30,20 @@ def test_tpu_ops_nest_on_the_device_clock(db, order):
     )
 
 
+def test_a_tpu_op_may_be_stored_after_ops_that_it_precedes_or_contains(db):
+    profile = Profile()
+    for name, start, duration in [("a", 0, 9), ("b", 20, 5), ("while", 10, 30), ("c", 30, 8)]:
+        profile.tpu().op(name, start * US, duration * US, category=name)
+    db.open(profile)
+    assert db.rows("SELECT op, self_us FROM op_stats") == [
+        ("while", 17),
+        ("a", 9),
+        ("c", 8),
+        ("b", 5),
+    ]
+    assert db.value("SELECT total_us FROM device_breakdown") == 40
+
+
 def test_sparse_core_ops_have_rows_but_are_no_further_device(db):
     profile = Profile()
     tpu, core = profile.tpu(), profile.plane("/device:TPU:0 SparseCore 0")

@@ -1,9 +1,11 @@
 // The ops of a TensorCore or SparseCore: each event on its line of ops is one execution.
 //
-// Such a line has millions of events, so all that is kept of it is the self time of the few that
-// contain others. Only a line that is out of order has to be held in memory.
+// Such a line has millions of events, so it is read again for each walk. What is kept is the self
+// time of the events that contain others, and the stragglers: the file is sorted by the host's
+// clock, so a few events come too late by the device's. A walk merges those in.
 #include "facts/activity/draft.h"
 #include "facts/nester.h"
+#include "facts/timeline/order.h"
 
 enum { DEVICE_OFFSET, DEVICE_DURATION, EVENT_STAT_COUNT };
 static const char *const event_stat_names[] = {
@@ -19,7 +21,7 @@ static const char *const type_stat_names[] = {
 };
 
 typedef struct Parent {
-  uint32_t index;
+  size_t position;  // In the walk.
   int64_t covered_ps;
 } Parent;
 
@@ -27,7 +29,7 @@ struct OpLine {
   const Line *line;
   StatPicker picker;
   uint32_t *op_plus_one;  // By event type; 0 until an event has that type.
-  ARRAY(Parent) parents;  // Ascending by index.
+  ARRAY(Parent) parents;  // Ascending by position.
 };
 
 typedef struct Reader {
@@ -37,6 +39,8 @@ typedef struct Reader {
   StatPicker type_picker;
   IntMap module_types;  // From a program id to the event type "module(id)".
   Scan scan;
+  Nester nester;
+  size_t last_open;  // The position of the latest event that can contain others.
   Error *err;
 } Reader;
 
@@ -136,79 +140,100 @@ static bool read_event(Reader *reader, DeviceEvent *event) {
   return true;
 }
 
+static bool precedes(const DeviceEvent *a, const DeviceEvent *b) {
+  return compare_spans(a->start_ps, a->duration_ps, b->start_ps, b->duration_ps) < 0;
+}
+
+static const DeviceEvent before_all = {.start_ps = INT64_MIN, .duration_ps = INT64_MAX};
+
+// Reads the line's next event that is no straggler into `ahead`.
+static void read_ahead(DeviceWalk *walk) {
+  while ((walk->has_ahead = next_timed(&walk->scan))) {
+    const DeviceEvent event = scanned_event(&walk->scan, walk->device->op_line);
+    if (precedes(&event, &walk->ahead)) continue;
+    walk->ahead = event;
+    return;
+  }
+}
+
+static bool next_in_order(DeviceWalk *walk) {
+  const DeviceEvents *stragglers = &walk->device->events;
+  const DeviceEvent *straggler =
+      walk->next_straggler < stragglers->count ? &stragglers->items[walk->next_straggler] : NULL;
+  if (straggler && (!walk->has_ahead || precedes(straggler, &walk->ahead))) {
+    walk->event = *straggler;
+    walk->next_straggler++;
+  } else if (walk->has_ahead) {
+    walk->event = walk->ahead;
+    read_ahead(walk);
+  } else {
+    return false;
+  }
+  if (walk->event.op != NO_INDEX) return !walk->scan.failed;
+  walk->failed = true;
+  return fail(walk->err, ERROR_CHANGED, "%s: the file has changed since it was opened",
+              source_label(walk->device->plane->profile->source));
+}
+
 // A span's tag holds its op, and above that the place in `parents` that it will take if the next
 // event lies inside it.
-static bool count_in_order(Reader *reader, Nester *nester, const DeviceEvent *event,
-                           uint32_t *last_index) {
+static bool count_event(Reader *reader, const DeviceEvent *event) {
   OpLine *ops = reader->ops;
+  const size_t position = reader->draft->device.event_count;
   draft_count(reader->draft, event);
   if (!event->duration_ps) return true;
   Nested nested;
-  if (!nester_add(nester, event->start_ps, event->duration_ps, event->op, &nested)) return false;
+  if (!nester_add(&reader->nester, event->start_ps, event->duration_ps, event->op, &nested)) {
+    return false;
+  }
   if (nested.taken_ps) {
     const uint32_t slot = (uint32_t)(nested.parent_tag >> 32);
-    if (slot == ops->parents.count && !array_push(&ops->parents, (Parent){*last_index, 0})) {
+    if (slot == ops->parents.count && !array_push(&ops->parents, (Parent){reader->last_open, 0})) {
       return false;
     }
     ops->parents.items[slot].covered_ps += nested.taken_ps;
     reader->draft->ops.list.items[(uint32_t)nested.parent_tag].totals.self_ps -= nested.taken_ps;
   }
-  array_last(&nester->open)->tag |= (uint64_t)ops->parents.count << 32;
-  *last_index = event->index;
+  array_last(&reader->nester.open)->tag |= (uint64_t)ops->parents.count << 32;
+  reader->last_open = position;
   return true;
 }
 
-static bool stream_line(Reader *reader, const Line *line, bool *in_order) {
-  Nester nester = {0};
-  uint32_t last_index = 0;
-  int64_t last_start_ps = INT64_MIN;
+// Counts the events for as long as there is no straggler. All those of a further line are.
+static bool read_line(Reader *reader, const Line *line) {
+  DeviceEvents *stragglers = &reader->draft->device.events;
+  if (!reader->ops->line) reader->ops->line = line;
+  DeviceEvent last = before_all;
   bool ok = true;
-  *in_order = true;
-  reader->ops->line = line;
   scan_line(&reader->scan, line, &reader->ops->picker, reader->err);
-  while (ok && *in_order && next_timed(&reader->scan)) {
+  while (ok && next_timed(&reader->scan)) {
     DeviceEvent event;
-    ok = read_event(reader, &event) && count_in_order(reader, &nester, &event, &last_index);
-    if (!ok) break;
-    *in_order = !nester.out_of_order && event.start_ps >= last_start_ps;
-    last_start_ps = event.start_ps;
+    if (!read_event(reader, &event)) {
+      ok = false;
+    } else if (line != reader->ops->line || precedes(&event, &last)) {
+      ok = array_push(stragglers, event);
+    } else {
+      last = event;
+      ok = stragglers->count || count_event(reader, &event);
+    }
   }
-  nester_free(&nester);
   return (ok || fail_no_memory(reader->err)) && !reader->scan.failed;
 }
 
-static bool keep_lines(Reader *reader) {
+static bool count_with_stragglers(Reader *reader) {
   Draft *draft = reader->draft;
-  for (size_t i = 0; i < reader->plane->line_count; i++) {
-    const Line *line = &reader->plane->lines[i];
-    if (!holds_ops(line)) continue;
-    scan_line(&reader->scan, line, &reader->ops->picker, reader->err);
-    while (next_timed(&reader->scan)) {
-      DeviceEvent event;
-      if (!read_event(reader, &event) || !array_push(&draft->device.events, event)) {
-        return fail_no_memory(reader->err);
-      }
-    }
-    if (reader->scan.failed) return false;
-  }
-  if (!device_events_nest(&draft->device.events, reader->err)) return false;
-  draft->device.event_count = 0;
+  device_events_sort(&draft->device.events);
+  draft->device.event_count = reader->ops->parents.count = reader->nester.open.count = 0;
   for (size_t i = 0; i < draft->ops.list.count; i++) {
     draft->ops.list.items[i].totals = (OpTotals){.min_event_ps = INT64_MAX};
   }
-  draft_count_kept_events(draft);
-  return true;
-}
-
-// NULL unless there is exactly one.
-static const Line *only_op_line(const Plane *plane) {
-  const Line *found = NULL;
-  for (size_t i = 0; i < plane->line_count; i++) {
-    if (!holds_ops(&plane->lines[i])) continue;
-    if (found) return NULL;
-    found = &plane->lines[i];
+  DeviceWalk walk;
+  bool ok = true;
+  device_walk_start(&walk, &draft->device, reader->err);
+  while (ok && next_in_order(&walk)) {
+    ok = count_event(reader, &walk.event) || fail_no_memory(reader->err);
   }
-  return found;
+  return device_walk_finish(&walk) && ok;
 }
 
 static bool read_plane(Reader *reader) {
@@ -222,26 +247,25 @@ static bool read_plane(Reader *reader) {
       !index_modules(reader)) {
     return false;
   }
-  const Line *line = only_op_line(plane);
-  bool in_order = false;
-  if (line && !stream_line(reader, line, &in_order)) return false;
-  if (!in_order) return keep_lines(reader);
-  reader->draft->device.op_line = ops;
-  reader->ops = NULL;
-  return true;
+  for (size_t i = 0; i < plane->line_count; i++) {
+    if (holds_ops(&plane->lines[i]) && !read_line(reader, &plane->lines[i])) return false;
+  }
+  return !reader->draft->device.events.count || count_with_stragglers(reader);
 }
 
 bool tpu_read(Draft *draft, Error *err) {
-  Reader reader = {draft, draft->device.plane, calloc(1, sizeof(OpLine)), .err = err};
-  const bool ok = reader.ops ? read_plane(&reader) : fail_no_memory(err);
-  op_line_free(reader.ops);
+  draft->device.op_line = calloc(1, sizeof(OpLine));
+  if (!draft->device.op_line) return fail_no_memory(err);
+  Reader reader = {draft, draft->device.plane, draft->device.op_line, .err = err};
+  const bool ok = read_plane(&reader);
   stat_picker_free(&reader.type_picker);
   int_map_free(&reader.module_types);
+  nester_free(&reader.nester);
   return scan_finish(&reader.scan) && ok;
 }
 
 void op_line_renumber(OpLine *line, const uint32_t *new_index) {
-  for (size_t type = 0; type < line->line->plane->type_count; type++) {
+  for (size_t type = 0; type < line->picker.plane->type_count; type++) {
     uint32_t *op_plus_one = &line->op_plus_one[type];
     if (*op_plus_one) *op_plus_one = new_index[*op_plus_one - 1] + 1;
   }
@@ -250,22 +274,19 @@ void op_line_renumber(OpLine *line, const uint32_t *new_index) {
 void op_line_start(DeviceWalk *walk) {
   const OpLine *ops = walk->device->op_line;
   scan_line(&walk->scan, ops->line, &ops->picker, walk->err);
+  walk->ahead = before_all;
+  read_ahead(walk);
 }
 
 bool op_line_next(DeviceWalk *walk) {
   const OpLine *ops = walk->device->op_line;
-  if (!next_timed(&walk->scan)) return false;
-  walk->event = scanned_event(&walk->scan, ops);
-  if (walk->event.op == NO_INDEX) {
-    walk->failed = true;
-    return fail(walk->err, ERROR_CHANGED, "%s: the file has changed since it was opened",
-                source_label(ops->line->plane->profile->source));
-  }
+  if (!next_in_order(walk)) return false;
   if (walk->next_parent < ops->parents.count &&
-      ops->parents.items[walk->next_parent].index == walk->event.index) {
+      ops->parents.items[walk->next_parent].position == walk->position) {
     walk->event.self_ps -= ops->parents.items[walk->next_parent++].covered_ps;
     walk->event.has_children = true;
   }
+  walk->position++;
   return true;
 }
 
