@@ -3,6 +3,7 @@ file(STRINGS VERSION XPROF_VERSION)
 project(sqlite-xprof VERSION ${XPROF_VERSION} LANGUAGES C)
 
 option(XPROF_TESTS "Build the tests" OFF)
+option(XPROF_FUZZ "Link the fuzzers too; needs XPROF_TESTS and clang" OFF)
 option(XPROF_WERROR "Treat warnings as errors" OFF)
 set(XPROF_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

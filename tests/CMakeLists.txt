@@ -31,6 +31,8 @@ endforeach()
 add_test(NAME unit/scanner.c/portable COMMAND unit-tests unit/scanner.c)
 set_tests_properties(unit/scanner.c/portable PROPERTIES LABELS unit ENVIRONMENT XPROF_PORTABLE=1)
 
+add_subdirectory(fuzz)
+
 find_program(XPROF_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin
   DOC "A Python that has pytest")
 file(GLOB pytest_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)

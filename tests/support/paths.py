@@ -10,6 +10,9 @@ CORPUS = Path(os.environ.get("XPROF_CORPUS", ROOT.parent / "shared" / "corpus"))
 EXTENSION = BUILD / "xprof"
 EXAMPLE = ROOT / "examples" / "jax-cpu"
 
+# The small profiles that tests build are also kept here, as seeds for the fuzzers.
+KEPT_PROFILES = BUILD / "tests" / "profiles"
+
 # An installation of SQLite, with bin/ and lib/, to use in place of the system's.
 OTHER_SQLITE = os.environ.get("XPROF_SQLITE")
 

@@ -5,15 +5,27 @@ profile.tpu().op("fusion.1", 0, 5 * US, flops=1000)
 profile.write(folder / "host0.xplane.pb")
 """
 
+import os
+import zlib
 from pathlib import Path
 from typing import Any, TypeVar
 
 from .devices import A100_STATS, TPU_STATS, Gpu, Host, Tpu
 from .hlo import Module
+from .paths import KEPT_PROFILES
 from .wire import encode
 from .xspace import Plane, Stats, Uint
 
 AnyPlane = TypeVar("AnyPlane", bound=Plane)
+
+
+def _keep(contents: bytes) -> bytes:
+    """Keeps the last small profile that each test builds."""
+    test = os.environ.get("PYTEST_CURRENT_TEST")
+    if test and len(contents) < 16_000:
+        KEPT_PROFILES.mkdir(parents=True, exist_ok=True)
+        (KEPT_PROFILES / f"{zlib.crc32(test.encode()):08x}").write_bytes(contents)
+    return contents
 
 
 class Profile:
@@ -69,7 +81,7 @@ class Profile:
     def encode(self) -> bytes:
         planes = [*self.planes, self._metadata_plane()] if self.modules else self.planes
         encoded = [plane.encode() for plane in planes]
-        return encode({1: encoded, 2: self.errors, 3: self.warnings, 4: self.hostnames})
+        return _keep(encode({1: encoded, 2: self.errors, 3: self.warnings, 4: self.hostnames}))
 
     def write(self, path: Path) -> Path:
         path.parent.mkdir(parents=True, exist_ok=True)

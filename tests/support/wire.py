@@ -6,8 +6,9 @@ An int is a varint, a float a double, a dictionary a nested message and None an 
 A list is a repeated field, packed if it holds integers.
 """
 
+import contextlib
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 Message = Mapping[int, Any]
@@ -56,3 +57,31 @@ def field(number: int, value: Any) -> bytes:
 def encode(message: Message) -> bytes:
     """Writes the fields in number order, as protobuf's own writers do."""
     return b"".join(field(number, message[number]) for number in sorted(message))
+
+
+def _read_varint(data: bytes, at: int) -> tuple[int, int]:
+    value = shift = 0
+    while data[at] & 0x80:
+        value |= (data[at] & 0x7F) << shift
+        at, shift = at + 1, shift + 7
+    return value | data[at] << shift, at + 1
+
+
+def fields(message: bytes) -> Iterator[tuple[int, int | float | bytes]]:
+    """The numbers and values of a message's fields, up to the first that XSpace could not hold."""
+    at = 0
+    with contextlib.suppress(IndexError, struct.error):
+        while at < len(message):
+            key, at = _read_varint(message, at)
+            if key & 7 == FIXED64:
+                yield key >> 3, struct.unpack_from("<d", message, at)[0]
+                at += 8
+                continue
+            value, at = _read_varint(message, at)
+            if key & 7 == VARINT:
+                yield key >> 3, value
+            elif key & 7 == LENGTH_DELIMITED:
+                yield key >> 3, message[at : at + value]
+                at += value
+            else:
+                return
