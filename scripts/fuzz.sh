@@ -30,6 +30,8 @@ run cmake -S "$root" -B "$folder" --log-level=WARNING -DCMAKE_C_COMPILER=clang \
 run cmake --build "$folder" --parallel "$cores" --target fuzzers
 run "$venv/bin/python" "$root/tests/fuzz/seeds.py" "$folder/seeds"
 
+# Faster without stack traces of allocations; a failing input can be run again for those.
+export ASAN_OPTIONS=malloc_context_size=0:quarantine_size_mb=16 XPROF_THREADS=1
 for target in "${targets[@]}"; do
   mkdir -p "$folder/found/$target"
   run "$folder/tests/fuzz-$target" -timeout=25 -verbosity=0 -print_final_stats=1 \

@@ -24,6 +24,9 @@ static sqlite3_stmt *prepare(const char *sql) {
 }
 
 static void connect(const char *list) {
+  // Spares the large block that each temporary table would start with, which is slow under ASan.
+  sqlite3_config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
+  sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   sqlite3_auto_extension((void (*)(void))sqlite3_xprof_init);
   if (sqlite3_open(":memory:", &db) != SQLITE_OK) give_up("open");
   open_run = prepare("SELECT xprof_open(?, 'fuzz', '{\"salvage\": true}')");
