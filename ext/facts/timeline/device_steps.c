@@ -103,8 +103,9 @@ static bool relabel(Stream *stream, const Event *event, int64_t group) {
 
 static bool add_to_steps(StepEvents *steps, const Event *event, int64_t group) {
   const StepEvent next = step_over(event, group);
-  StepEvent *last = steps->count > 0 ? array_last(steps) : NULL;
-  if (!last || last->index != NO_INDEX || last->group != group) return array_push(steps, next);
+  if (steps->count == 0) return array_push(steps, next);
+  StepEvent *last = array_last(steps);
+  if (last->index != NO_INDEX || last->group != group) return array_push(steps, next);
   extend_step(last, &next,
               max_int(last->start_ps + last->duration_ps, next.start_ps + next.duration_ps));
   return true;

@@ -24,9 +24,10 @@ typedef struct Junction {
 // There may be one for each kernel, so this is leaner than an IntMap: it never grows, and a slot
 // holds only 1 + a place in `list`.
 typedef struct Junctions {
-  ARRAY(Junction) list;
+  Junction *list;
+  uint32_t count;
   uint32_t *slots;
-  size_t slot_count;
+  size_t mask;
   bool any_crowded;
 } Junctions;
 
@@ -84,16 +85,16 @@ static bool number_nodes(Graph *graph, Error *err) {
 }
 
 static uint32_t *find_slot(const Junctions *junctions, uint64_t key) {
-  size_t at = hash_int(key) % junctions->slot_count;
-  while (junctions->slots[at] && junctions->list.items[junctions->slots[at] - 1].key != key) {
-    at = at + 1 < junctions->slot_count ? at + 1 : 0;
+  size_t at = hash_int(key) & junctions->mask;
+  while (junctions->slots[at] && junctions->list[junctions->slots[at] - 1].key != key) {
+    at = (at + 1) & junctions->mask;
   }
   return &junctions->slots[at];
 }
 
 static Junction *find_junction(const Junctions *junctions, uint64_t key) {
   const uint32_t slot = *find_slot(junctions, key);
-  return slot ? &junctions->list.items[slot - 1] : NULL;
+  return slot ? &junctions->list[slot - 1] : NULL;
 }
 
 static bool count_producer(Graph *graph, Junctions *junctions, const Link *link) {
@@ -101,12 +102,11 @@ static bool count_producer(Graph *graph, Junctions *junctions, const Link *link)
   if (link->end == LINK_CONSUMER) return true;
   uint32_t *slot = find_slot(junctions, link->key);
   if (!*slot) {
-    if (!array_push(&junctions->list, (Junction){link->key, link->node, .producers = 1}))
-      return false;
-    *slot = (uint32_t)junctions->list.count;
+    junctions->list[junctions->count] = (Junction){link->key, link->node, .producers = 1};
+    *slot = ++junctions->count;
     return true;
   }
-  Junction *junction = &junctions->list.items[*slot - 1];
+  Junction *junction = &junctions->list[*slot - 1];
   junction->node = link->node;
   if (link->end == LINK_PRODUCER && junction->producers < CROWDED_LINK) junction->producers++;
   junctions->any_crowded |= junction->producers == CROWDED_LINK;
@@ -148,19 +148,25 @@ static bool pass_over_links(Graph *graph, Junctions *junctions, LinkPass pass, E
   return true;
 }
 
+static bool junctions_init(Junctions *junctions, const Graph *graph) {
+  uint32_t ends = 0;
+  for (size_t i = 0; i < graph->lines.count; i++)
+    ends += (uint32_t)graph->lines.items[i].links.count;
+  while (junctions->mask < ends + ends / 4) junctions->mask = 2 * junctions->mask + 1;
+  junctions->slots = alloc_zeroed(junctions->mask + 1, sizeof *junctions->slots);
+  junctions->list = alloc_zeroed(ends, sizeof *junctions->list);
+  return junctions->slots && junctions->list;
+}
+
 static bool join_links(Graph *graph, Error *err) {
-  Junctions junctions = {.slot_count = 1 + graph->lines.count};
-  for (size_t i = 0; i < graph->lines.count; i++) {
-    junctions.slot_count += graph->lines.items[i].links.count * 3 / 2;
-  }
-  junctions.slots = alloc_zeroed(junctions.slot_count, sizeof *junctions.slots);
-  if (!junctions.slots) return fail_no_memory(err);
+  Junctions junctions = {0};
   graph->first_hub = graph->node_count;
   const bool ok =
+      (junctions_init(&junctions, graph) || fail_no_memory(err)) &&
       pass_over_links(graph, &junctions, count_producer, err) &&
       (!junctions.any_crowded || pass_over_links(graph, &junctions, count_consumer, err)) &&
       pass_over_links(graph, &junctions, connect, err);
-  array_free(&junctions.list);
+  free(junctions.list);
   free(junctions.slots);
   for (size_t i = 0; i < graph->lines.count; i++) array_free(&graph->lines.items[i].links);
   return ok;

@@ -67,7 +67,7 @@ static bool derive_lines(Deriver *deriver, Error *err) {
 static bool assign_lanes(Track *track, Error *err) {
   track->lanes = alloc_zeroed(track->line->event_count, 1);
   if (!track->lanes) return fail_no_memory(err);
-  int64_t ends_ps[MOST_LANES];
+  int64_t ends_ps[MOST_LANES] = {0};
   SortedScan sorted = {0};
   const bool ok = sorted_scan_start(&sorted, track->line, NULL, err);
   while (ok && sorted_scan_next(&sorted)) {
