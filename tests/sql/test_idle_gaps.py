@@ -44,6 +44,7 @@ def test_the_host_event_that_fills_a_gap_is_its_cause(db, event, cause):
 def test_with_nothing_else_on_the_host_the_launch_was_late(db):
     profile = gpu_with_gap()
     profile.host().step(0, 0, 1099 * US)
+    profile.host().line("callbacks").event("System::Execute=>Done", 100 * US, 900 * US)
     db.open(profile)
     assert db.rows(VERDICTS) == [("launch", "cuLaunchKernel")]
 

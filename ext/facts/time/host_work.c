@@ -8,6 +8,7 @@
 static const NameRule rules[] = {
     {"ThreadpoolListener::", AT_START, CAUSE_UNKNOWN},
     {"ThunkExecutor::", AT_START, CAUSE_UNKNOWN},
+    {"Execute=>Done", ANYWHERE, CAUSE_UNKNOWN},
     {"end: ", AT_START, CAUSE_UNKNOWN},
 
     {"compiled", ANYWHERE, CAUSE_HOST},
