@@ -1,4 +1,5 @@
 // xprof-sql: finds the command, parses its arguments, runs it and reports a failure.
+#include "base/progress.h"
 #include "help.h"
 #include "os.h"
 #include "paths.h"
@@ -162,11 +163,16 @@ static bool run(char **words, Invocation *call, Error *err) {
   return true;
 }
 
+static void show_hosts_read(size_t done, size_t count) {
+  progress_show("reading: %zu of %zu hosts", done, count);
+}
+
 int main(int count, char **words) {
   os_start(&count, &words);
   // No connection is shared between threads, and nothing asks how much memory is in use.
   sqlite3_config(SQLITE_CONFIG_MULTITHREAD);
   sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+  progress_swap(show_hosts_read);
 
   Invocation call = {.status = EXIT_DONE};
   Error err = {0};

@@ -121,7 +121,7 @@ static bool fail_to_read(const RunCopy *run, Error *err) {
 static bool copy_rows(TableCopy *copy, Error *err) {
   for (size_t count = 0; !is_stopping; count++) {
     if (count % ROWS_BETWEEN_PROGRESS == 0)
-      progress_show("%s: %s, %zu rows", copy->run->name, copy->table, count);
+      progress_show("%s: %s%s, %zu rows", copy->run->name, copy->run->stage, copy->table, count);
     if (!sql_step(copy->rows, err)) return !err->code || fail_to_read(copy->run, err);
     if (is_wanted(copy) && !insert_row(copy, err)) return false;
   }

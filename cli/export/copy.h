@@ -7,6 +7,7 @@ typedef struct RunCopy {
   sqlite3 *from;
   const char *from_label;  // For errors that do not name their file; NULL if they do.
   const char *run;
+  const char *stage;         // Leads the progress line.
   const OpenOptions *hosts;  // NULL for all that `from` has.
   sqlite3 *to;
   const char *name;

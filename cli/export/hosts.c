@@ -1,6 +1,7 @@
 #include "export/hosts.h"
 
 #include "base/number.h"
+#include "export/diagnostics.h"
 
 bool export_check_hosts(sqlite3 *db, const char *run, const OpenOptions *options, Error *err) {
   for (size_t i = 0; i < options->hosts.count; i++) {
@@ -25,9 +26,6 @@ static const char *const recount_steps[] = {
     " WHERE run = ?1 AND (SELECT count(DISTINCT path) FROM xprof_runs WHERE run = ?1) > 1",
     "DELETE FROM xprof_runs"
     " WHERE run = ?1 AND rowid > (SELECT min(rowid) FROM xprof_runs WHERE run = ?1)",
-
-    // What a part said about the other hosts does not hold for the whole.
-    "DELETE FROM xprof_diagnostics WHERE run = ?1 AND host IS NULL",
 
     "UPDATE xprof_runs SET"
     "  (hosts, start_unix_ns) ="
@@ -63,7 +61,7 @@ static bool check_hosts_differ(sqlite3 *db, const char *run, Error *err) {
   return sql_finish(twice, err);
 }
 
-bool export_recount_hosts(sqlite3 *db, const char *run, Error *err) {
+bool export_recount_hosts(sqlite3 *db, const char *run, const OpenOptions *options, Error *err) {
   bool ok = check_hosts_differ(db, run, err);
   for (size_t i = 0; ok && i < COUNT_OF(recount_steps); i++) {
     sqlite3_stmt *step = sql_prepare(db, err, "%s", recount_steps[i]);
@@ -71,5 +69,5 @@ bool export_recount_hosts(sqlite3 *db, const char *run, Error *err) {
       sql_step(step, err);
     ok = sql_finish(step, err);
   }
-  return ok;
+  return ok && export_review_diagnostics(db, run, options->hosts.count, err);
 }

@@ -1,6 +1,9 @@
 #include "export/writer.h"
 
+#include "base/progress.h"
+#include "export/batches.h"
 #include "export/copy.h"
+#include "export/diagnostics.h"
 #include "export/hosts.h"
 #include "export/schema.h"
 #include "export/stored_views.h"
@@ -14,9 +17,9 @@ enum { CACHE_KIB = 65536 };
 typedef struct Origin {
   sqlite3 *db;
   const char *export_file;  // NULL for a profile.
-  Names runs;
   Names tables;
   int64_t id_shift;
+  char stage[64];  // For the progress line; may be empty.
 } Origin;
 
 // Says that the trouble is with the export, if it is, and that nothing was lost.
@@ -112,12 +115,13 @@ static bool log_run(const Writer *writer, const Origin *origin, const RunCopy *c
   return sql_finish(version, err);
 }
 
-static bool add_run(Writer *writer, const Origin *origin, const char *run, Error *err) {
-  if (!make_room(writer, origin, run, err)) return false;
+// Adds to the run that room was last made for.
+static bool copy_run(Writer *writer, const Origin *origin, const char *run, Error *err) {
   RunCopy copy = {
       .from = origin->db,
       .from_label = origin->export_file,
       .run = run,
+      .stage = origin->stage,
       .hosts = origin->export_file && writer->open->hosts.count ? writer->open : NULL,
       .to = writer->db,
       .name = *array_last(&writer->runs),
@@ -129,44 +133,70 @@ static bool add_run(Writer *writer, const Origin *origin, const char *run, Error
   writer->last_id = copy.last_id;
   return log_run(writer, origin, &copy, err) &&
          (!copy.hosts || (export_check_hosts(writer->db, copy.name, copy.hosts, err) &&
-                          export_recount_hosts(writer->db, copy.name, err)));
+                          export_recount_hosts(writer->db, copy.name, copy.hosts, err)));
 }
 
-static bool open_origin(const Writer *writer, const char *path, ExportSource *source,
-                        Origin *origin, Error *err) {
-  if (!export_source_open(source, path, err)) return false;
-  if (!source->db)
-    return connect_to_extension(&origin->db, err) &&
-           open_profile(origin->db, path, writer->open, &origin->runs, err) &&
-           export_list_live_tables(writer->events, &origin->tables, err);
+static bool add_export(Writer *writer, const ExportSource *source, Error *err) {
   if (writer->file && is_same_file(writer->file, source->file))
     return fail(err, ERROR_USAGE, "%s cannot be exported into itself", source->file);
-  origin->db = source->db;
-  origin->export_file = source->file;
+  Origin origin = {.db = source->db, .export_file = source->file, .id_shift = writer->last_id};
+  Names runs = {0};
   // In one transaction, it cannot change between one table and the next.
-  return sql_execute(origin->db, err, "BEGIN") &&
-         export_source_runs(source, writer->open->choice, &origin->runs, err) &&
-         export_list_stored_tables(origin->db, &origin->tables, err);
+  bool ok = sql_execute(origin.db, err, "BEGIN") &&
+            export_source_runs(source, writer->open->choice, &runs, err) &&
+            export_list_stored_tables(origin.db, &origin.tables, err);
+  for (size_t i = 0; ok && i < runs.count; i++) {
+    ok = (make_room(writer, &origin, runs.items[i], err) &&
+          copy_run(writer, &origin, runs.items[i], err)) ||
+         fail_to_export(writer, err);
+  }
+  names_free(&runs);
+  names_free(&origin.tables);
+  return ok;
+}
+
+static bool copy_batches(Writer *writer, Batches *batches, Origin *origin, Error *err) {
+  for (bool is_first = true; batches_next(batches, err); is_first = false) {
+    const char *run = batches->runs.items[0];
+    if (batches->is_split)
+      (void)snprintf(origin->stage, sizeof origin->stage, "%zu of %zu hosts, ",
+                     batches->hosts_before, batches->host_count);
+    if ((is_first && !make_room(writer, origin, run, err)) || !copy_run(writer, origin, run, err))
+      return fail_to_export(writer, err);
+  }
+  if (err->code || !batches->is_split) return !err->code;
+  const char *name = *array_last(&writer->runs);
+  return (export_add_diagnostics(writer->db, name, &batches->unlisted, err) &&
+          (writer->merges || export_recount_hosts(writer->db, name, writer->open, err))) ||
+         fail_to_export(writer, err);
+}
+
+static bool add_profile(Writer *writer, const char *path, Error *err) {
+  const ProgressWatcher watcher = progress_swap(NULL);  // It would count the hosts of one batch.
+  Batches batches;
+  bool ok = batches_start(&batches, path, writer->open, err);
+  Origin origin = {.db = batches.db, .id_shift = writer->last_id};
+  ok = ok && export_list_live_tables(writer->events, &origin.tables, err) &&
+       copy_batches(writer, &batches, &origin, err);
+  names_free(&origin.tables);
+  batches_close(&batches);
+  progress_swap(watcher);
+  return ok;
 }
 
 bool writer_add(Writer *writer, const char *path, Error *err) {
   ExportSource source;
-  Origin origin = {.id_shift = writer->last_id};
-  bool ok = open_origin(writer, path, &source, &origin, err);
-  for (size_t i = 0; ok && i < origin.runs.count; i++)
-    ok = add_run(writer, &origin, origin.runs.items[i], err) || fail_to_export(writer, err);
-  names_free(&origin.runs);
-  names_free(&origin.tables);
-  if (!origin.export_file) sqlite3_close(origin.db);
+  const bool ok = export_source_open(&source, path, err) &&
+                  (source.db ? add_export(writer, &source, err) : add_profile(writer, path, err));
   export_source_close(&source);
   return ok;
 }
 
 bool writer_commit(Writer *writer, Error *err) {
   sqlite3 *db = writer->db;
-  const bool ok = (!writer->merges || export_recount_hosts(db, writer->runs.items[0], err)) &&
-                  (writer->omits_views || export_store_views(db, err)) &&
-                  sql_execute(db, err, "COMMIT");
+  const bool ok =
+      (!writer->merges || export_recount_hosts(db, writer->runs.items[0], writer->open, err)) &&
+      (writer->omits_views || export_store_views(db, err)) && sql_execute(db, err, "COMMIT");
   if (ok) writer->is_new_file = false;
   return ok || fail_to_export(writer, err);
 }

@@ -1,5 +1,6 @@
 #include "tables/adapter/reader.h"
 
+#include "base/progress.h"
 #include "tables/adapter/value.h"
 
 Reader *reader_new(const Table *table, Connection *connection) {
@@ -131,6 +132,7 @@ static bool start_rows(Reader *reader) {
 
 static bool start_stream(Reader *reader) {
   const Stream *stream = &reader->filter.table->stream;
+  progress_report(reader->next_host - 1, reader->hosts.count);
   if (!stream->start(reader->state, reader->host, &reader->filter, &reader->error)) return false;
   reader->row = stream->next(reader->state, &reader->error) ? reader->state : NULL;
   return reader->row || reader->error.code == ERROR_NONE;

@@ -1,7 +1,7 @@
 #include "tables/adapter/row_cache.h"
 
 #include "base/interrupt.h"
-#include "base/parallel.h"
+#include "base/progress.h"
 #include "tables/adapter/chains.h"
 #include "tables/adapter/value.h"
 
@@ -47,7 +47,7 @@ static bool fill_host(void *context, size_t index, Error *err) {
 
 bool row_cache_fill(Host *const *hosts, size_t count, const Table *table, Error *err) {
   Fill fill = {hosts, table};
-  return parallel_for(count, fill_host, &fill, err);
+  return parallel_for_hosts(count, fill_host, &fill, err);
 }
 
 static bool hash_rows(const RowIndex *index, Rows rows, uint64_t *hashes, Cell *cell) {

@@ -1,6 +1,6 @@
 #include "tables/adapter/run.h"
 
-#include "base/parallel.h"
+#include "base/progress.h"
 
 // A host that is being unpacked holds up to three file handles, so not all cores may open one.
 enum { MAX_HOSTS_AT_ONCE = 8 };
@@ -68,6 +68,7 @@ static bool open_in_lane(void *context, size_t lane, Error *err) {
     attempt->profile =
         profile_open(opening->files->hosts[i].path, opening->salvage, &attempt->error);
     if (is_fatal(opening, attempt)) atomic_store(&opening->next, count);
+    progress_report(i, count);
   }
   return true;
 }

@@ -1,6 +1,6 @@
 #include "tables/diagnostics/examine.h"
 
-#include "base/parallel.h"
+#include "base/progress.h"
 #include "facts/diagnostics/checks.h"
 
 static bool allows(Text wanted, const char *value) {
@@ -67,7 +67,7 @@ static bool examine_host(void *context, size_t index, Error *err) {
 static bool examine_hosts(const Run *run, Interest interest, Report *report, Error *err) {
   Examination examination = {run, interest, alloc_zeroed(run->host_count, sizeof(Report))};
   if (!examination.reports) return fail_no_memory(err);
-  const bool ok = parallel_for(run->host_count, examine_host, &examination, err);
+  const bool ok = parallel_for_hosts(run->host_count, examine_host, &examination, err);
   for (size_t i = 0; i < run->host_count; i++) {
     report_add_all(report, &examination.reports[i]);
     report_free(&examination.reports[i]);

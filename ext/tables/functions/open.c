@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "source/names.h"
+#include "source/host_choice.h"
 #include "tables/adapter/run.h"
 #include "tables/adapter/table.h"
 #include "tables/views/views.h"
@@ -79,45 +79,11 @@ static bool read_options(sqlite3 *db, const char *json, Options *options, Error 
   return ok;
 }
 
-static bool host_is(const HostFile *host, const char *wanted) {
-  return strcmp(host->name, wanted) == 0 || name_matches(text_from(host->name), text_from(wanted));
-}
-
-static bool check_host_exists(const RunFiles *files, const char *wanted, Error *err) {
-  for (size_t i = 0; i < files->host_count; i++) {
-    if (host_is(&files->hosts[i], wanted)) return true;
-  }
-  error_set(err, ERROR_NOT_FOUND, "%s: no host is named '%s'", files->path, wanted);
-  if (files->host_count == 1) {
-    error_advise(err, "its one host is '%s'", files->hosts[0].name);
-  } else {
-    error_advise(err, "its %zu hosts go from '%s' to '%s'", files->host_count, files->hosts[0].name,
-                 files->hosts[files->host_count - 1].name);
-  }
-  return false;
-}
-
-static bool choose_hosts(RunFiles *files, const Options *options, Error *err) {
-  if (!options->names_hosts) return true;
-  for (size_t i = 0; i < options->hosts.count; i++) {
-    if (!check_host_exists(files, options->hosts.items[i], err)) return false;
-  }
-  size_t kept = 0;
-  for (size_t i = 0; i < files->host_count; i++) {
-    bool wanted = false;
-    for (size_t j = 0; !wanted && j < options->hosts.count; j++) {
-      wanted = host_is(&files->hosts[i], options->hosts.items[j]);
-    }
-    if (wanted) files->hosts[kept++] = files->hosts[i];
-  }
-  files->host_count = kept;
-  return true;
-}
-
 static Run *open_path(const char *path, const Options *options, Error *err) {
   Discovery found = {0};
   Run *run = NULL;
-  if (discover_one(path, &found, err) && choose_hosts(&found.runs.items[0], options, err)) {
+  if (discover_one(path, &found, err) &&
+      choose_hosts(&found.runs.items[0], options->hosts.items, options->hosts.count, err)) {
     run = run_from_files(&found.runs.items[0], options->salvage, err);
   }
   discovery_free(&found);
@@ -130,6 +96,11 @@ static Run *open_path(const char *path, const Options *options, Error *err) {
 
 static Run *open_source(const Call *call, const Options *options, Error *err) {
   sqlite3_value *source = call->arguments[SOURCE];
+  Run *ready = sqlite3_value_pointer(source, RUN_POINTER_TYPE);
+  if (ready) {
+    run_retain(ready);
+    return ready;
+  }
   if (sqlite3_value_type(source) == SQLITE_BLOB) {
     const char *bytes = sqlite3_value_blob(source);
     const size_t size = (size_t)sqlite3_value_bytes(source);

@@ -1,14 +1,14 @@
 #include "tables/raw/run_clock.h"
 
 #include "base/number.h"
-#include "base/parallel.h"
+#include "base/progress.h"
 
 static bool read_clock(void *hosts, size_t index, Error *err) {
   return clock_of(((Host *)hosts)[index].profile, err);
 }
 
 bool run_clock(const Run *run, Clock *clock, Error *err) {
-  if (!parallel_for(run->host_count, read_clock, run->hosts, err)) return false;
+  if (!parallel_for_hosts(run->host_count, read_clock, run->hosts, err)) return false;
   *clock = (Clock){NO_INT, NO_INT};
   for (size_t i = 0; i < run->host_count; i++) {
     const Clock *host = clock_of(run->hosts[i].profile, err);

@@ -1,5 +1,5 @@
 // SELECT run, device_type, hosts, duration_ps / 1e12 AS seconds FROM xprof_runs;
-#include "base/parallel.h"
+#include "base/progress.h"
 #include "facts/devices.h"
 #include "tables/adapter/table.h"
 #include "tables/raw/run_clock.h"
@@ -55,7 +55,7 @@ static bool survey_host(void *hosts, size_t index, Error *err) {
 }
 
 static bool duration_of_events(const Run *run, const Clock *clock, Cell *cell) {
-  if (!parallel_for(run->host_count, survey_host, run->hosts, cell->err)) return false;
+  if (!parallel_for_hosts(run->host_count, survey_host, run->hosts, cell->err)) return false;
   int64_t first_ps = INT64_MAX;
   int64_t last_ps = INT64_MIN;
   for (size_t i = 0; i < run->host_count; i++) {
