@@ -10,9 +10,7 @@ from collections.abc import Sequence
 
 from . import commands
 from .driver import driver
-from .errors import print_note
-
-EXIT_ERROR = 2
+from .errors import EXIT_ERROR, print_note
 
 
 def _parse(words: Sequence[str]) -> argparse.Namespace:

@@ -3,6 +3,8 @@
 import sqlite3
 import sys
 
+EXIT_ERROR = 2
+
 
 class Error(sqlite3.OperationalError):
     """A failure that the user can act on. Its text names the file, the cause and what to do."""

@@ -62,3 +62,7 @@ def size(count: float | None) -> str:
 
 def percent(value: float | None, sign: str = "") -> str:
     return UNKNOWN if value is None else f"{value:{sign}.1f}%"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

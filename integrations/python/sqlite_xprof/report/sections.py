@@ -6,7 +6,7 @@ from datetime import datetime, timezone
 
 from .. import charts
 from ..rows import Row, select, select_first
-from ..units import change, duration, number, percent, shorten, size
+from ..units import change, counted, duration, number, percent, shorten, size
 from .markup import Html, chart, join, table, tag, tiles
 
 TABLE_ROWS = 20
@@ -29,12 +29,8 @@ _CHART_ROWS = (
 )
 
 
-def _count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def _description(about: Row, devices: int) -> str:
-    facts = [about.device_type, _count(devices, "device"), _count(about.hosts, "host")]
+    facts = [about.device_type, counted(devices, "device"), counted(about.hosts, "host")]
     if about.duration_ps:
         facts.append(f"{duration(about.duration_ps / 1e6)} captured")
     if about.start_unix_ns:

@@ -1,0 +1,1 @@
+"""Takes profiles from running JAX and TensorFlow processes."""
