@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from . import workloads
 from .measure import CommandError, measure, output_of
@@ -16,6 +16,8 @@ PEERS = {
     "overview_page": ("get_overview", 2),
     "event_stats": ("aggregate_xplane_events", 1.5),
 }
+
+POD_SIZES = (16, 64, 256)
 
 FULL_SCAN = "SELECT sum(duration_ps) FROM xprof_events"
 
@@ -121,6 +123,24 @@ def large_trace(_: str, workload: Workload, runs: int) -> list[str]:
     return [duration(ours.seconds), at_most(ours.megabytes, 400)]
 
 
+def more_hosts(case: str, _: Workload, runs: int) -> list[str]:
+    pods = [workloads.pod(hosts) for hosts in POD_SIZES]
+    commands = (pod.export() if case == "export" else pod.view(case) for pod in pods)
+    costs = measure(min(runs, 3), *commands)
+    # The first step and the last, in time per added host, so that the cost of starting cancels.
+    first, last = (
+        (costs[i + 1].seconds - costs[i].seconds) / (POD_SIZES[i + 1] - POD_SIZES[i])
+        for i in (0, 1)
+    )
+    growth = costs[-1].seconds / costs[0].seconds
+    linear = POD_SIZES[-1] / POD_SIZES[0]
+    return [
+        *map(cost, costs),
+        f"{first * 1000:.1f}, {last * 1000:.1f}",
+        at_most(growth, 1.25 * linear),
+    ]
+
+
 def views(workload: Workload) -> list[str]:
     """Trace views are as long as the profile; the benchmark `trace` covers them."""
     return workload.ask(
@@ -174,6 +194,13 @@ BENCHMARKS = {
         ("MB read by the first", "MB read by the second"),
         second_query,
         lambda _: list(PEERS),
+    ),
+    "hosts": Benchmark(
+        "From 16 to 256 hosts",
+        (*(f"{hosts} hosts" for hosts in POD_SIZES), "ms per added host", "Times the time"),
+        more_hosts,
+        lambda _: ["hlo_stats", "op_stats", "stragglers", "export"],
+        own_workload=lambda: replace(workloads.pod(POD_SIZES[0]), name="small hosts"),
     ),
     "views": Benchmark("Every view", ("Seconds", "MB"), one_view, views, by_default=False),
     "scale": Benchmark(

@@ -51,6 +51,9 @@ class Workload:
     def view(self, name: str) -> Command:
         return self.command(BUILD / "xprof-sql", name, "run", "--limit", "20", "--format", "json")
 
+    def export(self) -> Command:
+        return self.command(BUILD / "xprof-sql", "export", "run", "-o", "run.db")
+
     def trace(self) -> Command:
         return self.command(BUILD / "xprof-sql", "trace", "run", "-o", "trace.json")
 
@@ -107,6 +110,15 @@ def made(name: str, scale: int = 1) -> Workload:
     else:
         folder = _once(FOLDER / f"synthetic-{name}-{scale}", synthesize)
     return Workload(name, given(folder).profiles, is_made=True)
+
+
+def pod(hosts: int) -> Workload:
+    """Hosts of about 6,000 events each, which run the same program."""
+
+    def write(out: Path) -> None:
+        write_run(out, *[tpu_training(steps=50, layers=20).encode()] * hosts)
+
+    return given(_once(FOLDER / f"{hosts}-hosts", write))
 
 
 def many_events(count: int) -> Workload:
