@@ -33,7 +33,11 @@ need_python_test_tools() {
   local alpha=$root/build-datasette-1 requirements=$root/scripts/requirements/datasette-1.txt
   has chromium || has chromium-browser || has google-chrome || want chromium
   install_wanted
-  need_python_packages python
+  need_python_packages python pods
+  # The S3 server for the tests of buckets, which skip without it.
+  if has micromamba || has mamba || has conda; then
+    need_conda_package "$root/build-minio" minio-server
+  fi
   cmp -s "$requirements" "$alpha/requirements.txt" && return
   rm -rf "$alpha"
   run "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile \

@@ -1,0 +1,1 @@
+"""Exports the hosts of a run apart, on Dask, and merges them."""
