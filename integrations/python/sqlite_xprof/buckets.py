@@ -227,7 +227,12 @@ class _Mirror:
 @functools.cache
 def _mirrors_folder() -> Path:
     folder, owner = tempfile.mkdtemp(prefix="xprof-"), os.getpid()
-    atexit.register(lambda: os.getpid() == owner and shutil.rmtree(folder, ignore_errors=True))
+
+    def remove() -> None:
+        if os.getpid() == owner:  # A forked child runs its parent's handlers too.
+            shutil.rmtree(folder, ignore_errors=True)
+
+    atexit.register(remove)
     return Path(folder).resolve()
 
 
