@@ -12,7 +12,7 @@ enum { MAX_DEPTH = 12, MAX_GROWTH = 32 };
 
 static uint64_t below(uint64_t *state, uint64_t limit) {
   *state = *state * 6364136223846793005U + 1442695040888963407U;
-  return (*state >> 33) % limit;
+  return (*state >> 32) * limit >> 32;
 }
 
 static uint64_t other_number(uint64_t *state, uint64_t value) {
