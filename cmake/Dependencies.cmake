@@ -12,7 +12,7 @@ add_library(xprof_dependencies INTERFACE)
 target_include_directories(xprof_dependencies SYSTEM INTERFACE
   ${SQLite3_INCLUDE_DIRS} ${PROTOBUF_C_INCLUDE_DIR})
 target_link_libraries(xprof_dependencies INTERFACE
-  ${PROTOBUF_C_LIBRARY} ZLIB::ZLIB Threads::Threads m)
+  ${PROTOBUF_C_LIBRARY} ZLIB::ZLIB Threads::Threads m ${CMAKE_DL_LIBS})
 
 # A codec of riegeli files. XPROF_WITH_<name> is AUTO (use it if it is installed), ON or OFF.
 function(xprof_optional_codec name header)

@@ -1,3 +1,4 @@
+#include "base/os_library.h"
 #include "tables/adapter/module.h"
 #include "tables/views/views.h"
 
@@ -37,14 +38,6 @@ static int register_all(Connection *connection) {
   return status;
 }
 
-// SQLite unloads a library whose init fails, so nothing may go on pointing into it.
-static void unregister_all(sqlite3 *db) {
-  for (size_t i = 0; all_tables[i]; i++) sqlite3_create_module(db, all_tables[i]->name, NULL, NULL);
-  for (size_t i = 0; all_functions[i]; i++) {
-    sqlite3_create_function(db, all_functions[i]->name, -1, SQLITE_UTF8, NULL, NULL, NULL, NULL);
-  }
-}
-
 static int init(sqlite3 *db, char **message, const sqlite3_api_routines *api, bool with_views) {
   if (!adopt_routines(api)) {
     *message = api->mprintf(
@@ -58,11 +51,13 @@ static int init(sqlite3 *db, char **message, const sqlite3_api_routines *api, bo
     return SQLITE_ERROR;
   }
   if (is_loaded(db)) return SQLITE_OK;
+  if (with_views && !views_create_on_load(db)) return SQLITE_NOMEM;
   Connection *connection = connection_new(db);
   if (!connection) return SQLITE_NOMEM;
   const int status = register_all(connection);
-  if (status != SQLITE_OK) unregister_all(db);
-  if (status == SQLITE_OK && with_views) views_create_on_load(connection);
+  // SQLite unloads a library whose init fails, and what is registered cannot be taken back: that
+  // needs memory too, and no function can be dropped while `SELECT load_extension()` runs.
+  if (status != SQLITE_OK) library_keep_loaded();
   connection_release(connection);
   return status;
 }

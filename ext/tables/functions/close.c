@@ -20,7 +20,7 @@ static bool close_run(const Call *call, Error *err) {
 const Function close_function = {
     .name = "xprof_close",
     .signature = "xprof_close(name)",
-    .doc = "Closes a run and returns its name. A query that is reading the run finishes first.",
+    .doc = "Closes a run and returns its name. A scan of a table that is under way still finishes.",
     .min_arguments = 1,
     .max_arguments = 1,
     .direct_only = true,

@@ -148,12 +148,14 @@ static bool create_view(Loader *loader, const View *view) {
   return replace_view(loader, view->alias, false, TEXT_OF(ALIAS_BODY), view->name);
 }
 
-void views_create_on_load(Connection *connection) {
-  Error ignored = {0};
-  Loader loader = {.db = connection->db, .schema = "temp", .err = &ignored};
-  if (views_refuse_export(loader.db, &ignored) && loader_open(&loader))
-    for (size_t i = 0; i < loader.views.count; i++) create_view(&loader, &loader.views.items[i]);
+bool views_create_on_load(sqlite3 *db) {
+  Error err = {0};
+  Loader loader = {.db = db, .schema = "temp", .err = &err};
+  if (views_refuse_export(db, &err) && loader_open(&loader))
+    for (size_t i = 0; i < loader.views.count && err.code != ERROR_NO_MEMORY; i++)
+      create_view(&loader, &loader.views.items[i]);
   loader_close(&loader);
+  return err.code != ERROR_NO_MEMORY;
 }
 
 bool views_create_all(sqlite3 *db, const char *schema, Error *err) {

@@ -7,11 +7,9 @@
 
 #include "base/buffer.h"
 
-struct Connection;
-
-// Creates every view as TEMP while the extension loads. It cannot fail the load: where views
-// cannot or should not be made (query_only, an export), it makes none.
-void views_create_on_load(struct Connection *connection);
+// Creates every view as TEMP while the extension loads. Where views cannot or should not be made
+// (query_only, an export), it makes none. False only when out of memory.
+bool views_create_on_load(sqlite3 *db);
 
 // Creates every view in `schema`, replacing earlier ones. Does all of it or nothing.
 bool views_create_all(sqlite3 *db, const char *schema, Error *err);
