@@ -1,7 +1,7 @@
 // Which event contains which. Taken by start, longer first, an event's parent is the nearest
 // earlier one that does not end before it: one pass with a stack.
-#include "base/interrupt.h"
 #include "base/number.h"
+#include "base/sort.h"
 #include "xspace/line_indexes.h"
 
 typedef struct Interval {
@@ -82,8 +82,7 @@ static bool nest_after_sorting(Nester *nester, const Line *line, Error *err) {
     ok = array_push(&intervals, interval) || fail_no_memory(err);
   }
   ok = scan_finish(&scan) && ok;
-  if (ok) array_sort(&intervals, compare_intervals);
-  ok = ok && interrupt_check(err);
+  ok = ok && array_sort_long(&intervals, compare_intervals, err);
   for (size_t i = 0; ok && i < intervals.count; i++) ok = nest(nester, intervals.items[i], err);
   array_free(&intervals);
   return ok;

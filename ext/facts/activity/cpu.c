@@ -155,7 +155,7 @@ bool cpu_read(const Plane *plane, Drafts *drafts, Arena *names, Error *err) {
 
   qsort(drafts->items + first, drafts->count - first, sizeof(Draft), compare_drafts);
   for (Draft *draft = drafts->items + first; draft < drafts->items + drafts->count; draft++) {
-    device_events_sort(&draft->device.events);
+    if (!device_events_sort(&draft->device.events, err)) return false;
     draft_count_kept_events(draft);
   }
   return true;

@@ -1,5 +1,6 @@
 #include "facts/activity/draft.h"
 
+#include "base/sort.h"
 #include "facts/nester.h"
 #include "facts/timeline/order.h"
 
@@ -94,17 +95,17 @@ static int compare_events(const void *left, const void *right) {
   return a->line != b->line ? COMPARE(a->line, b->line) : COMPARE(a->index, b->index);
 }
 
-void device_events_sort(DeviceEvents *events) {
+bool device_events_sort(DeviceEvents *events, Error *err) {
   size_t sorted = 1;
   while (sorted < events->count &&
          compare_events(&events->items[sorted - 1], &events->items[sorted]) < 0) {
     sorted++;
   }
-  if (sorted < events->count) array_sort(events, compare_events);
+  return sorted >= events->count || array_sort_long(events, compare_events, err);
 }
 
 bool device_events_nest(DeviceEvents *events, Error *err) {
-  device_events_sort(events);
+  if (!device_events_sort(events, err)) return false;
   Nester nester = {0};
   bool ok = true;
   for (size_t i = 0; ok && i < events->count; i++) {

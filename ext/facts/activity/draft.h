@@ -44,7 +44,7 @@ typedef ARRAY(Draft) Drafts;
 void draft_count(Draft *draft, const DeviceEvent *event);
 void draft_count_kept_events(Draft *draft);
 
-void device_events_sort(DeviceEvents *events);
+bool device_events_sort(DeviceEvents *events, Error *err);
 
 // Sorts the events of one line, and gives each its self time.
 bool device_events_nest(DeviceEvents *events, Error *err);

@@ -121,6 +121,5 @@ bool gpu_read(Draft *draft, Error *err) {
   stat_picker_free(&picker);
   op_cache_free(&cache);
   if (!scan_finish(&scan) || !ok) return false;
-  device_events_sort(&draft->device.events);
-  return command_buffers_attribute(draft, err);
+  return device_events_sort(&draft->device.events, err) && command_buffers_attribute(draft, err);
 }

@@ -2,6 +2,7 @@
 // Without annotations, a run of the op's kernels that ends when its first kernel comes again.
 #include "base/number.h"
 #include "base/parallel.h"
+#include "base/sort.h"
 #include "facts/activity/draft.h"
 #include "facts/framework_op.h"
 #include "facts/timeline/launches.h"
@@ -67,15 +68,15 @@ static int compare_annotations(const void *left, const void *right) {
   return a->end_ps != b->end_ps ? COMPARE(b->end_ps, a->end_ps) : COMPARE(a->line, b->line);
 }
 
-static bool gather_annotations(Finder *finder) {
+static bool gather_annotations(Finder *finder, Error *err) {
   Annotations *all = &finder->annotations;
   for (size_t piece = 0; piece < finder->pieces.count; piece++) {
     const Annotations *part = &finder->of_piece[piece];
     for (size_t i = 0; i < part->count; i++) {
-      if (!array_push(all, part->items[i])) return false;
+      if (!array_push(all, part->items[i])) return fail_no_memory(err);
     }
   }
-  array_sort(all, compare_annotations);
+  if (!array_sort_long(all, compare_annotations, err)) return false;
   for (size_t i = 0; i < all->count; i++) {
     Annotation *annotation = &all->items[i];
     const bool follows = i && annotation[-1].name == annotation->name;
@@ -94,7 +95,7 @@ static bool read_annotations(Finder *finder, Plane *host, Error *err) {
   finder->of_piece = alloc_zeroed(finder->pieces.count, sizeof *finder->of_piece);
   if (!finder->of_piece) return fail_no_memory(err);
   const bool ok = parallel_for(finder->pieces.count, read_piece, finder, err) &&
-                  (gather_annotations(finder) || fail_no_memory(err));
+                  gather_annotations(finder, err);
   for (size_t i = 0; i < finder->pieces.count; i++) array_free(&finder->of_piece[i]);
   free(finder->of_piece);
   return ok;

@@ -222,7 +222,7 @@ static bool read_line(Reader *reader, const Line *line) {
 
 static bool count_with_stragglers(Reader *reader) {
   Draft *draft = reader->draft;
-  device_events_sort(&draft->device.events);
+  if (!device_events_sort(&draft->device.events, reader->err)) return false;
   draft->device.event_count = reader->ops->parents.count = reader->nester.open.count = 0;
   for (size_t i = 0; i < draft->ops.list.count; i++) {
     draft->ops.list.items[i].totals = (OpTotals){.min_event_ps = INT64_MAX};

@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/number.h"
+#include "base/sort.h"
 #include "facts/memory/allocators.h"
 #include "xspace/fact.h"
 
@@ -84,7 +85,7 @@ static bool build(Profile *profile, void *fact, Error *err) {
   MemoryLog *log = fact;
   const Allocators *allocators = allocators_of(profile, err);
   if (!allocators || !memory_events_read(profile, add_event, log, err)) return false;
-  array_sort(&log->events, by_allocator_and_time);
+  if (!array_sort_long(&log->events, by_allocator_and_time, err)) return false;
   for (size_t first = 0, end = 0; first < log->events.count; first = end) {
     end = memory_log_allocator_end(log, first);
     const uint32_t index =

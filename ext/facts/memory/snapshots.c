@@ -1,5 +1,7 @@
 #include "facts/memory/snapshots.h"
 
+#include "base/interrupt.h"
+#include "base/sort.h"
 #include "facts/timeline/groups.h"
 #include "xspace/fact.h"
 
@@ -110,12 +112,15 @@ static bool find_active(Series series, SnapshotPeak *peak) {
   return ok;
 }
 
-static bool replay(Snapshots *snapshots, Series series) {
-  qsort(series.items, series.count, sizeof *series.items, by_offset_ps);
+static bool replay(Snapshots *snapshots, Series series, Error *err) {
+  if (!array_sort_long(&series, by_offset_ps, err)) return false;
   number_series(series);
   sample(series);
   SnapshotPeak peak = find_peak(series);
-  return find_owners(series) && find_active(series, &peak) && array_push(&snapshots->peaks, peak);
+  if (!interrupt_check(err)) return false;
+  return (find_owners(series) && find_active(series, &peak) &&
+          array_push(&snapshots->peaks, peak)) ||
+         fail_no_memory(err);
 }
 
 static Snapshot snapshot_of(const LoggedEvent *logged, const Groups *groups) {
@@ -142,11 +147,12 @@ static bool build(Profile *profile, void *fact, Error *err) {
   if (!array_reserve(&snapshots->list, log->events.count)) return fail_no_memory(err);
   for (size_t i = 0; i < log->events.count; i++) {
     snapshots->list.items[snapshots->list.count++] = snapshot_of(&log->events.items[i], groups);
+    if (i % 4096 == 0 && !interrupt_check(err)) return false;
   }
   for (size_t first = 0, end = 0; first < log->events.count; first = end) {
     end = memory_log_allocator_end(log, first);
     const Series series = {snapshots->list.items + first, end - first};
-    if (!replay(snapshots, series)) return fail_no_memory(err);
+    if (!replay(snapshots, series, err)) return false;
   }
   return true;
 }

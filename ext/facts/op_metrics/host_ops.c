@@ -1,7 +1,7 @@
 #include "facts/op_metrics/host_ops.h"
 
-#include "base/interrupt.h"
 #include "base/pipeline.h"
+#include "base/sort.h"
 #include "facts/framework_op.h"
 #include "facts/timeline/groups.h"
 #include "facts/timeline/order.h"
@@ -167,8 +167,7 @@ static bool measure_thread(void *context, size_t index, void *slot, Error *err) 
   const Line *line = &pass->plane->lines[index];
   if (line_is_derived(line)) return true;
   if (!mark_line(pass, thread, line, err)) return false;
-  array_sort(&thread->marks, compare_marks);
-  if (!interrupt_check(err)) return false;
+  if (!array_sort_long(&thread->marks, compare_marks, err)) return false;
   for (size_t i = 0; i < thread->marks.count; i++) {
     const Mark *next = &thread->marks.items[i];
     if (next->order % 2) {

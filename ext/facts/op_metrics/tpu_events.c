@@ -1,7 +1,7 @@
 #include "facts/op_metrics/tpu_events.h"
 
-#include "base/interrupt.h"
 #include "base/pipeline.h"
+#include "base/sort.h"
 #include "facts/timeline/order.h"
 
 enum {
@@ -197,8 +197,7 @@ static bool run(Walk *walk, bool (*finish)(void *, void *, Error *), Error *err)
 
 static bool nest_after_sorting(Walk *walk, Error *err) {
   if (!run(walk, collect, err)) return false;
-  array_sort(&walk->all, compare_events);
-  return interrupt_check(err) && nest(walk, &walk->all, err);
+  return array_sort_long(&walk->all, compare_events, err) && nest(walk, &walk->all, err);
 }
 
 bool tpu_events_visit(const Line *line, const TpuVisitor *visitor, Error *err) {

@@ -1,5 +1,6 @@
 // Reads one line into nodes and link ends.
 
+#include "base/sort.h"
 #include "facts/timeline/graph.h"
 
 typedef struct Enclosing {
@@ -144,7 +145,7 @@ static bool read_thread(Reader *reader, const Regions *regions, Error *err) {
     ok = (read_regions(reader, regions, &sorted.scan.event) && read_event(reader, &sorted.scan)) ||
          fail_no_memory(err);
   }
-  if (sorted.order) array_sort(&reader->part->owners, compare_owners);
+  if (ok && sorted.order) ok = array_sort_long(&reader->part->owners, compare_owners, err);
   return sorted_scan_finish(&sorted) && ok &&
          (read_regions(reader, regions, NULL) || fail_no_memory(err));
 }

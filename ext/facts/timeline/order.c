@@ -1,6 +1,7 @@
 #include "facts/timeline/order.h"
 
 #include "base/number.h"
+#include "base/sort.h"
 #include "xspace/event_index.h"
 
 typedef struct Placed {
@@ -38,12 +39,12 @@ static bool find_disorder(const SortedScan *sorted, Disorder *disorder, Error *e
   return scan_finish(&scan);
 }
 
-// Empties `events`, and returns where the next ones go.
-static uint32_t *add_in_order(PlacedEvents *events, uint32_t *order) {
-  array_sort(events, compare_placed);
-  for (size_t i = 0; i < events->count; i++) *order++ = events->items[i].index;
+// Empties `events`, and moves `*order` to where the next ones go.
+static bool add_in_order(PlacedEvents *events, uint32_t **order, Error *err) {
+  if (!array_sort_long(events, compare_placed, err)) return false;
+  for (size_t i = 0; i < events->count; i++) *(*order)++ = events->items[i].index;
   events->count = 0;
-  return order;
+  return true;
 }
 
 static bool find_order(const SortedScan *sorted, Disorder disorder, Error *err) {
@@ -55,10 +56,10 @@ static bool find_order(const SortedScan *sorted, Disorder disorder, Error *err) 
   bool ok = true;
   for (uint32_t i = 0; ok && i < line->event_count && scan_next(&scan); i++) {
     const bool ends_tie = events.count > 0 && events.items[0].start_ps != scan.event.start_ps;
-    if (ends_tie && disorder == TIES_OUT_OF_ORDER) order = add_in_order(&events, order);
-    ok = array_push(&events, place(&scan.event)) || fail_no_memory(err);
+    if (ends_tie && disorder == TIES_OUT_OF_ORDER) ok = add_in_order(&events, &order, err);
+    ok = ok && (array_push(&events, place(&scan.event)) || fail_no_memory(err));
   }
-  add_in_order(&events, order);
+  ok = ok && add_in_order(&events, &order, err);
   array_free(&events);
   return scan_finish(&scan) && ok;
 }
