@@ -4,7 +4,7 @@
 #include "xspace/wire.h"
 
 enum {
-  MAX_DEPTH = 64,
+  MAX_DEPTH = 100,
   MAX_FIELDS = 128,  // Of any one message in hlo.proto.
   MAX_RANK = 64,
   // Real modules grow about tenfold; one made of empty instructions would grow 400-fold.

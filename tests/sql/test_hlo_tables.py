@@ -172,6 +172,46 @@ def test_a_damaged_module_is_missing_with_a_reason(db, problem):
     assert problem in db.error("SELECT xprof_hlo_text(NULL, 'broken')")
 
 
+@pytest.mark.parametrize(("depth", "loads"), [(100, True), (101, False)])
+def test_messages_may_be_nested_100_deep(db, depth, loads):
+    """The module, its computation, the instruction and its shape are the first four levels."""
+    profile = Profile()
+    profile.module().entry.add("x", "tuple", "()").fields[3] = nested_shape(depth - 4)
+    db.open(profile)
+    assert db.value("SELECT count(*) FROM xprof_hlo_instructions") == loads
+    problem = db.value("SELECT problem FROM xprof_hlo_modules")
+    assert problem is None if loads else "nested too deeply" in problem
+
+
+@pytest.mark.parametrize("qualified", [True, False])
+def test_instruction_ids_may_have_64_bits(db, qualified):
+    """Newer XLA puts the computation's id above an instruction's, but not always an operand's."""
+    profile = Profile()
+    module = profile.module()
+    for computation in (module.computation("f"), module.entry):
+        high, name = computation.id << 32, computation.name
+        module.ids = iter([high, high + 1])
+        x = computation.parameter(f"{name}.x", "f32[]")
+        computation.add(f"{name}.y", "negate", "f32[]", operand_ids=[x.id if qualified else 0])
+    db.open(profile)
+    assert db.column("SELECT expression FROM xprof_hlo_instructions WHERE opcode = 'negate'") == [
+        "%f.y = f32[] negate(f32[] %f.x)",
+        "%main.y = f32[] negate(f32[] %main.x)",
+    ]
+
+
+def test_a_module_of_20000_instructions_loads(db):
+    profile = Profile()
+    entry = profile.module().entry
+    value = entry.parameter("n0", "f32[8]")
+    for number in range(1, 20000):
+        value = entry.add(f"n{number}", "negate", value.shape, value)
+    db.open(profile)
+    totals = "SELECT count(DISTINCT op), sum(flops) FROM xprof_hlo_instructions"
+    assert db.rows(totals) == [(20000, 8 * 19999)]
+    assert db.value("SELECT count(*) FROM xprof_hlo_operands") == 19999
+
+
 def test_a_stack_that_loops_ends(db):
     profile = Profile()
     module = profile.module()
