@@ -19,12 +19,16 @@ static bool adopt_routines(const sqlite3_api_routines *api) {
   return adopted;
 }
 
-// Loading twice must not drop the open runs, nor lift xprof_lock().
-static bool is_loaded(sqlite3 *db) {
+// SQLITE_OK if the connection has the function that is registered last, and so all the rest.
+static int look_for_earlier_load(sqlite3 *db) {
+  const Function *const *last = all_functions;
+  while (last[1]) last++;
+  char sql[128];
+  sqlite3_snprintf(sizeof sql, sql, "SELECT %s()", (*last)->name);
   sqlite3_stmt *statement = NULL;
-  const int status = sqlite3_prepare_v2(db, "SELECT xprof_version()", -1, &statement, NULL);
+  const int status = sqlite3_prepare_v2(db, sql, -1, &statement, NULL);
   sqlite3_finalize(statement);
-  return status == SQLITE_OK;
+  return status;
 }
 
 static int register_all(Connection *connection) {
@@ -50,7 +54,9 @@ static int init(sqlite3 *db, char **message, const sqlite3_api_routines *api, bo
     *message = sqlite3_mprintf("xprof needs SQLite 3.37 or later, not %s", sqlite3_libversion());
     return SQLITE_ERROR;
   }
-  if (is_loaded(db)) return SQLITE_OK;
+  // Loading twice must not drop the open runs, nor lift xprof_lock(): when in doubt, it fails.
+  const int found = look_for_earlier_load(db);
+  if (found == SQLITE_OK || found == SQLITE_NOMEM || found == SQLITE_INTERRUPT) return found;
   if (with_views && !views_create_on_load(db)) return SQLITE_NOMEM;
   Connection *connection = connection_new(db);
   if (!connection) return SQLITE_NOMEM;
