@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Runs the tests.
 #
-# usage: ./dev test [--sanitize] [--sqlite VERSION] [CTEST_OPTION...]
+# usage: ./dev test [--sanitize | --threads] [--sqlite VERSION] [CTEST_OPTION...]
 #   --sanitize        under ASan and UBSan, with leak detection, in build-sanitize/
+#   --threads         only the tests of threads, under ThreadSanitizer, in build-threads/
 #   --sqlite VERSION  only the SQL and command line tests, on conda-forge's SQLite: 3.37, newest...
 #   -R PATTERN        only the test files that match, and so on for ctest's other options
 source "$(dirname "$0")/lib/common.sh"
@@ -16,6 +17,15 @@ use_sanitizers() {
   with_python=
   ctest_options+=(--label-exclude '^python$') # A sanitized extension cannot load into Python.
   cmake_options+=("-DXPROF_SANITIZE=address,undefined" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1)
+}
+
+use_thread_sanitizer() {
+  if [[ $manager == dnf ]] && ! rpm --quiet -q libtsan; then want libtsan; fi
+  build=$build-threads
+  build_target=fault-tests
+  with_python=
+  ctest_options+=(--tests-regex '^faults/threads')
+  cmake_options+=(-DXPROF_SANITIZE=thread -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG=-g1)
 }
 
 use_sqlite() {
@@ -51,6 +61,7 @@ ctest_options=(--output-on-failure --no-tests=error --parallel "$cores" --timeou
 while (($#)); do
   case $1 in
     --sanitize) use_sanitizers ;;
+    --threads) use_thread_sanitizer ;;
     --sqlite) shift && use_sqlite "${1:?--sqlite needs a version}" ;;
     *) ctest_options+=("$1") ;;
   esac

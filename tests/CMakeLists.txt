@@ -1,4 +1,4 @@
-# Tests are found by name: unit/*.c, and every folder that holds a test_*.py.
+# Tests are found by name: unit/*.c, faults/*.c, and every folder that holds a test_*.py.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(sql-host support/sql_host.c)
@@ -42,3 +42,5 @@ foreach(file IN LISTS pytest_files)
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${file} PROPERTIES LABELS ${folder} ENVIRONMENT XPROF_BUILD=${CMAKE_BINARY_DIR})
 endforeach()
+
+add_subdirectory(faults)

@@ -23,10 +23,10 @@ run() {
 
 source "$root/scripts/lib/install.sh"
 
-# build_project [CMAKE_OPTION...]: builds everything into $build.
+# build_project [CMAKE_OPTION...]: builds $build_target, or everything, into $build.
 build_project() {
   need_build_tools
   if [[ ! -f $build/CMakeCache.txt ]] && has ninja; then set -- -G Ninja "$@"; fi
   run cmake -S "$root" -B "$build" --log-level=WARNING "$@"
-  run cmake --build "$build" --parallel "$cores"
+  run cmake --build "$build" --parallel "$cores" --target "${build_target:-all}"
 }
