@@ -34,7 +34,7 @@ void inject_start(Point point, Hook hook) {
   current_hook = hook;
 }
 
-void inject_stop(void) { current_hook = NULL; }
+void inject_stop(void) { current_hook = (Hook)NULL; }
 
 static bool fails(Point point, int error) {
   static _Thread_local bool in_hook;
