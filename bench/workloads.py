@@ -113,10 +113,10 @@ def made(name: str, scale: int = 1) -> Workload:
 
 
 def pod(hosts: int) -> Workload:
-    """Hosts of about 6,000 events each, which run the same program."""
+    """Hosts of about 1,300 events each, which run the same program."""
 
     def write(out: Path) -> None:
-        write_run(out, *[tpu_training(steps=50, layers=20).encode()] * hosts)
+        write_run(out, *[tpu_training(steps=20, layers=10).encode()] * hosts)
 
     return given(_once(FOLDER / f"{hosts}-hosts", write))
 

@@ -1,7 +1,10 @@
 """Runs of more hosts than are exported at once."""
 
+import os
 import subprocess
 import sys
+import threading
+import time
 
 import pytest
 
@@ -9,6 +12,7 @@ from support import BUILD, SANITIZED, US, Profile, write_run
 from support.paths import environment
 from support.pods import assert_same_rows, write_hosts
 from support.samples import tpu_training
+from support.terminal import on_terminal
 
 # Prints the peak memory of a command, in a unit that depends on the system.
 MEASURE = """
@@ -98,3 +102,19 @@ def test_the_memory_of_an_export_does_not_grow_with_the_hosts(tmp_path):
 
     # Both fill SQLite's cache, which is most of it. Holding every host would add 128 MB or more.
     assert peak(192, "-o", "more.db") < 1.25 * peak(64, "-o", "fewer.db")
+
+
+def test_a_slow_command_shows_its_progress_on_a_terminal(tmp_path):
+    profile = tpu_training().encode()
+    write_run(tmp_path / "first", profile, profile)
+    write_run(tmp_path / "last", *[profile] * 40)
+    os.mkfifo(tmp_path / "slow")
+
+    def write_slowly():
+        with (tmp_path / "slow").open("wb") as pipe:
+            time.sleep(0.4)  # Progress is held back for 0.3 s.
+            pipe.write(profile)
+
+    threading.Thread(target=write_slowly, daemon=True).start()
+    shown = "".join(on_terminal(tmp_path, "hlo_stats", "first", "slow", "last", XPROF_THREADS="1"))
+    assert "reading: 0 of 40 hosts" in shown

@@ -1,10 +1,15 @@
 """`ingest` on real Dask workers."""
 
+import os
 import shlex
+import signal
+import subprocess
+import time
 
 import pytest
 
 from support import BUILD, ROOT, write_run
+from support.paths import environment
 from support.pods import assert_same_rows, pod_host, write_hosts
 
 distributed = pytest.importorskip("distributed", reason="./dev test installs Dask")
@@ -100,6 +105,27 @@ def test_the_work_of_a_killed_worker_is_done_again(cli, spy, check_export, tmp_p
     spy.once_before("host3", "kill -9 $PPID; exit")
     cli("ingest", run, "-o", "pod.db", "--workers", 2, XPROF_BUILD=str(spy.folder))
     assert spy.take_hosts().count("host3") >= 2
+    check_export(run)
+
+
+def test_ctrl_c_stops_quietly_and_a_rerun_goes_on(cli, spy, check_export, tmp_path):
+    run = write_hosts(tmp_path / "run", range(2))
+    # The first host that is taken gets through, and the second waits for as long as the worker.
+    spy.before("host[01]", 'mkdir "$0.first" || { while kill -0 $PPID; do sleep 0.1; done; exit; }')
+    with subprocess.Popen(
+        [BUILD / "xprof-sql", "ingest", run, "-o", tmp_path / "pod.db", "--workers=1"],
+        stderr=subprocess.PIPE,
+        env=environment(XPROF_BUILD=str(spy.folder)),
+        start_new_session=True,
+    ) as process:
+        while not any(tmp_path.glob("pod.db.parts/*.db")):
+            assert process.poll() is None
+            time.sleep(0.1)
+        os.killpg(process.pid, signal.SIGINT)
+        assert (process.communicate()[1], process.returncode) == (b"", 130)
+    assert not (tmp_path / "pod.db").exists()
+    output = cli("ingest", run, "-o", "pod.db", "--workers=1")
+    assert "2 hosts, 1 of them from an earlier ingest" in output.stderr
     check_export(run)
 
 

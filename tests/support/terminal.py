@@ -12,7 +12,7 @@ from pathlib import Path
 from .paths import BUILD, environment
 
 
-def on_terminal(folder: Path, *arguments: object, width: int = 80) -> list[str]:
+def on_terminal(folder: Path, *arguments: object, width: int = 80, **variables: str) -> list[str]:
     """The lines that a successful run shows, from stdout and stderr together."""
     ours, theirs = pty.openpty()
     ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, width, 0, 0))
@@ -23,7 +23,7 @@ def on_terminal(folder: Path, *arguments: object, width: int = 80) -> list[str]:
         stdout=theirs,
         stderr=theirs,
         cwd=folder,
-        env=environment(COLUMNS=""),
+        env=environment(COLUMNS="", **variables),
     ) as process:
         os.close(theirs)
         with contextlib.suppress(OSError):  # How Linux says that the other end has closed.

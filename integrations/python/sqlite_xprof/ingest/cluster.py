@@ -3,10 +3,12 @@
 import contextlib
 import logging
 import os
+import sys
 import tempfile
 from collections.abc import Generator, Iterator, Sequence
 from typing import Any
 
+import dask
 from dask.system import CPU_COUNT
 from distributed import Client, KilledWorker, LocalCluster, as_completed, get_worker
 
@@ -17,11 +19,18 @@ RETRIES = 2
 CONNECT_TIMEOUT_S = 10
 
 
+def dask_setup(_worker: Any) -> None:
+    """Takes a local worker out of reach of Ctrl-C, so that the cluster can close it quietly."""
+    if sys.platform != "win32":
+        os.setpgrp()
+
+
 @contextlib.contextmanager
 def _local_cluster(workers: int) -> Iterator[Any]:
     threads = os.environ.get("XPROF_THREADS", str(max(1, CPU_COUNT // workers)))
     with (
         tempfile.TemporaryDirectory(prefix="xprof-", ignore_cleanup_errors=True) as scratch,
+        dask.config.set(temporary_directory=scratch),
         LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
@@ -29,9 +38,9 @@ def _local_cluster(workers: int) -> Iterator[Any]:
             dashboard_address="127.0.0.1:0",
             worker_dashboard_address="127.0.0.1:0",
             scheduler_kwargs={"dashboard": False},
-            local_directory=scratch,
             memory_limit=0,  # Dask cannot see what xprof-sql uses, which is most of it.
             silence_logs=logging.CRITICAL,
+            preload=[__name__],
             env={"XPROF_THREADS": threads},
         ) as cluster,
         Client(cluster, set_as_default=False) as client,
