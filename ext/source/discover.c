@@ -273,7 +273,9 @@ static void advise_on_path(const char *given, const char *absolute, Arena *arena
   if (err->code == ERROR_UNREADABLE) error_advise(err, ADVICE_ON_ACCESS);
   if (err->code != ERROR_NOT_FOUND) return;
   if (strstr(given, "://")) {
-    error_advise(err, "a URL is not a path: copy the run to a local folder, or mount its bucket");
+    error_advise(err,
+                 "a URL is not a path: copy the run to a local folder, mount its bucket, or use "
+                 "`xprof-sql ingest`");
     return;
   }
   const char *nearest = absolute;
