@@ -22,16 +22,15 @@ static bool count_devices(Profile *profile, int64_t *captured, int64_t *expected
 }
 
 static bool take_attendance(const Run *run, Attendance *attendance, Error *err) {
-  if (!array_reserve(&attendance->hosts, run->host_count + run->lost_hosts.count))
-    return fail_no_memory(err);
-  Attendee *hosts = attendance->hosts.items;
-  for (size_t i = 0; i < run->host_count; i++)
-    hosts[attendance->hosts.count++] = (Attendee){run->hosts[i].name};
-  for (size_t i = 0; i < run->lost_hosts.count; i++)
-    hosts[attendance->hosts.count++] = (Attendee){run->lost_hosts.items[i].name, .is_lost = true};
+  bool ok = true;
+  for (size_t i = 0; ok && i < run->host_count; i++)
+    ok = array_push(&attendance->hosts, (Attendee){run->hosts[i].name});
+  for (size_t i = 0; ok && i < run->lost_hosts.count; i++)
+    ok = array_push(&attendance->hosts, (Attendee){run->lost_hosts.items[i].name, .is_lost = true});
+  if (!ok) return fail_no_memory(err);
   if (run->has_chosen_hosts) return true;
 
-  bool ok = parallel_for_hosts(run->host_count, find_collectives, run->hosts, err);
+  ok = parallel_for_hosts(run->host_count, find_collectives, run->hosts, err);
   for (size_t i = 0; ok && i < run->host_count; i++) {
     ok = count_devices(run->hosts[i].profile, &attendance->captured_devices,
                        &attendance->expected_devices, err);

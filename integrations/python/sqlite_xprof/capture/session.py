@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import os
 import signal
 import time
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ from typing import Any
 import grpc
 
 from ..errors import Error, print_note
+from ..files import replace_file
 from . import protocol
 
 CONNECT_TIMEOUT_S = 10
@@ -63,20 +63,6 @@ async def _is_reachable(channel: Any) -> bool:
     return False
 
 
-def _save(file: Path, xspace: memoryview) -> None:
-    """Leaves the whole file or none, since a viewer may be watching the folder."""
-    draft = file.with_suffix(".draft")
-    try:
-        with draft.open("wb") as stream:
-            stream.write(xspace)
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(file)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise Error(f"cannot write {file}: {error.strerror}") from None
-
-
 def host_name(address: str) -> str:
     """As XProf names a captured host's file."""
     return address.replace(":", "_")
@@ -110,7 +96,7 @@ class Session:
         if reply.is_empty:
             raise Error(_EMPTY)
         if reply.xspace:
-            await asyncio.to_thread(_save, file, reply.xspace)
+            await asyncio.to_thread(replace_file, file, reply.xspace)
         elif not file.exists():
             raise Error(
                 f"its server is too old to send the profile, and saved it as {file} on its own "

@@ -8,14 +8,13 @@ examples:
 
 import argparse
 import contextlib
-import os
 import sys
-import tempfile
 from pathlib import Path
 
 from ..connection import connect
 from ..errors import Error, print_note
 from ..exports import is_database
+from ..files import replace_file
 from ..rows import run_names
 
 MOST_RUNS = 8
@@ -34,17 +33,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _replace(file: Path, contents: bytes) -> None:
-    """Leaves an older file as it was unless the whole new one is written."""
-    with tempfile.TemporaryDirectory(dir=file.parent, prefix=f".{file.name}.") as folder:
-        draft = Path(folder, "draft")
-        with draft.open("wb") as stream:
-            stream.write(contents)
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(file)
-
-
 def _write(output: str, contents: bytes) -> None:
     file = Path(output)
     try:
@@ -53,7 +41,7 @@ def _write(output: str, contents: bytes) -> None:
         elif file.exists() and not file.is_file():
             file.write_bytes(contents)
         else:
-            _replace(file.resolve(), contents)
+            replace_file(file.resolve(), contents)
     except OSError as error:
         raise Error(f"cannot write {output}: {error.strerror}") from None
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from .. import exports
 from ..driver import driver, new_connection
 from ..errors import Error
+from ..files import replace_file
 from ..native import run_program
 from ..rows import select_first
 from .parts import Problem, Task, fingerprints, storable
@@ -96,18 +97,8 @@ class Target:
         return Plan(tasks, name, run, stored, missing)
 
     def keep(self, task: Task, part: bytes) -> None:
-        """Leaves the whole part or none."""
         self.folder.mkdir(exist_ok=True)
-        draft = self._part(task).with_suffix(".draft")
-        try:
-            with draft.open("wb") as stream:
-                stream.write(part)
-                stream.flush()
-                os.fsync(stream.fileno())
-            draft.replace(self._part(task))
-        except OSError as error:
-            draft.unlink(missing_ok=True)
-            raise Error(f"cannot write {draft}: {error.strerror}") from None
+        replace_file(self._part(task), part)
 
     def merge(self, plan: Plan, problems: Mapping[Task, Problem]) -> None:
         """Stores the hosts that have no problem, of which there must be one."""
@@ -130,6 +121,5 @@ class Target:
     def discard_parts(self, plan: Plan) -> None:
         for task in plan.tasks:
             self._part(task).unlink(missing_ok=True)
-            self._part(task).with_suffix(".draft").unlink(missing_ok=True)
         with contextlib.suppress(OSError):  # Another run's parts may be waiting there.
             self.folder.rmdir()
