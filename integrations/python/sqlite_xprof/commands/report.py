@@ -41,7 +41,7 @@ def _write(output: str, contents: bytes) -> None:
         elif file.exists() and not file.is_file():
             file.write_bytes(contents)
         else:
-            replace_file(file.resolve(), contents)
+            replace_file(file, contents)
     except OSError as error:
         raise Error(f"cannot write {output}: {error.strerror}") from None
 
