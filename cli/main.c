@@ -172,6 +172,8 @@ int main(int count, char **words) {
   // No connection is shared between threads, and nothing asks how much memory is in use.
   sqlite3_config(SQLITE_CONFIG_MULTITHREAD);
   sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+  // Views open many small temporary tables; by default each would start with twenty pages.
+  sqlite3_config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
   progress_swap(show_hosts_read);
 
   Invocation call = {.status = EXIT_DONE};

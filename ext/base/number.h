@@ -16,6 +16,12 @@
 static inline int64_t min_int(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t max_int(int64_t a, int64_t b) { return a > b ? a : b; }
 
+// 0 for NaN, and for a magnitude that no measurement has. Sums and ratios of what is left stay
+// finite, which JSON needs.
+static inline double plausible_real(double value) {
+  return fabs(value) >= 1e-100 && fabs(value) <= 1e100 ? value : 0;
+}
+
 // Truncates towards zero. A plain cast is undefined for NaN and out of range.
 static inline int64_t saturate_to_int(double value) {
   if (value >= 0x1p63) return INT64_MAX;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "xspace/wire.h"
 
@@ -41,7 +42,7 @@ static inline int64_t stat_signed(const Stat *stat) {
   return stat->kind == STAT_INT ? stat->integer : 0;
 }
 static inline double stat_real(const Stat *stat) {
-  return stat->kind == STAT_REAL ? stat->real : 0;
+  return stat->kind == STAT_REAL ? plausible_real(stat->real) : 0;
 }
 static inline Text stat_text(const Stat *stat) {
   return stat->kind == STAT_TEXT ? stat->text : NO_TEXT;

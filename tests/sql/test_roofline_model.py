@@ -1,6 +1,7 @@
 """roofline_model. XProf 2.24.4 gives the same on each of these inputs, but has no XLA:CPU rows."""
 
 import json
+import math
 
 import pytest
 
@@ -101,3 +102,16 @@ def test_xla_cpu_steps_have_their_work(db):
         "SELECT step, model_flop_rate FROM roofline_model"
         " WHERE step <> 'Total' AND include_infeed_outfeed"
     ) == [("Average", 0.3), ("0", 0.2), ("1", 0.4)]
+
+
+@pytest.mark.parametrize("absurd", [math.inf, math.nan, 1e308, 5e-324])
+def test_absurd_stats_leave_the_json_valid(db, absurd):
+    tpu, gpu = two_steps(), Profile()
+    tpu.tpu(peak_teraflops_per_second=absurd, peak_hbm_bw_gigabytes_per_second=absurd)
+    tpu.tpu().op("hot", 30 * US, US, {"vdd_energy_j": absurd})
+    gpu.gpu().kernel("k", 0, US, kernel_details=f"occ_pct:{absurd}")
+    db.open(tpu, name="tpu")
+    db.open(gpu, name="gpu")
+    for tool in ("roofline_model", "hlo_stats", "kernel_stats", "op_profile", "overview_page"):
+        assert db.value(f"SELECT min(json_valid(json)) FROM xprof_{tool}_json") == 1
+    assert db.value("SELECT peak_flop_rate FROM roofline_model_peaks WHERE run = 'tpu'") == 0

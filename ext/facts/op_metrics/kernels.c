@@ -44,6 +44,7 @@ Launch launch_parse(Text details, double *occupancy_percent) {
       parse_setting(setting, &launch, occupancy_percent);
     }
   }
+  *occupancy_percent = plausible_real(*occupancy_percent);
   return launch;
 }
 
