@@ -38,7 +38,11 @@ find_program(XPROF_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin
 file(GLOB pytest_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 foreach(file IN LISTS pytest_files)
   get_filename_component(folder ${file} DIRECTORY)
-  add_test(NAME ${file} COMMAND ${XPROF_PYTHON} -m pytest -q -p no:cacheprovider ${file}
+  set(launcher "")
+  if(file STREQUAL "python/test_capture.py")
+    set(launcher ${XPROF_PYTHON} -m support.loopback_only)
+  endif()
+  add_test(NAME ${file} COMMAND ${launcher} ${XPROF_PYTHON} -m pytest -q -p no:cacheprovider ${file}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${file} PROPERTIES LABELS ${folder} ENVIRONMENT XPROF_BUILD=${CMAKE_BINARY_DIR})
 endforeach()

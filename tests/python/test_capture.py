@@ -1,6 +1,7 @@
 """`capture` against real JAX processes, and against a scripted server for what JAX will not do."""
 
 import importlib.util
+import os
 import signal
 import socket
 import subprocess
@@ -62,6 +63,8 @@ class Job:
 def job():
     if not importlib.util.find_spec("jax"):
         pytest.skip("./dev test installs JAX")
+    if not os.environ.get("XPROF_LOOPBACK_ONLY"):
+        pytest.skip("JAX listens on every interface; ./dev test gives it a network of its own")
     address = free_address()
     with subprocess.Popen(
         [sys.executable, "-c", JOB, address.partition(":")[2]],
