@@ -9,6 +9,9 @@
 
 enum { SLOTS_PER_THREAD = 2, SLOT_WAIT_US = 30 };
 
+// Slots lie this far apart, so that threads do not write to one cache line.
+enum { SLOT_GAP = 128 };
+
 typedef struct Ring {
   const Pipeline *pipeline;
   char *slots;
@@ -20,7 +23,7 @@ typedef struct Ring {
 } Ring;
 
 static void *slot_at(const Ring *ring, size_t index) {
-  return ring->slots + index % ring->size * ring->pipeline->slot_size;
+  return ring->slots + index % ring->size * (ring->pipeline->slot_size + SLOT_GAP);
 }
 
 static bool next_is_prepared(Ring *ring) {
@@ -63,7 +66,7 @@ static bool run_or_fail(void *context, size_t index, Error *err) {
 bool pipeline_run(const Pipeline *pipeline, Error *err) {
   const size_t wanted = SLOTS_PER_THREAD * parallel_width();
   Ring ring = {.pipeline = pipeline, .size = pipeline->count < wanted ? pipeline->count : wanted};
-  ring.slots = alloc_zeroed(ring.size, pipeline->slot_size);
+  ring.slots = alloc_zeroed(ring.size, pipeline->slot_size + SLOT_GAP);
   ring.prepared = alloc_zeroed(ring.size, sizeof *ring.prepared);
   const bool ok = ring.slots && ring.prepared
                       ? parallel_for(pipeline->count, run_or_fail, &ring, err)

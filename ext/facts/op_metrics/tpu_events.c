@@ -110,8 +110,10 @@ static bool decode_batch(void *context, size_t index, void *slot, Error *err) {
 
   const Groups *groups = walk->visitor->groups;
   GroupCursor cursor = groups ? group_cursor(groups, line) : (GroupCursor){0};
+  // A copy, since the thread that is nesting keeps writing next to the walk's.
+  const StatPicker picker = walk->picker;
   Scan *scan = &batch->scan;
-  scan_piece(scan, (Piece){line, first, end}, &walk->picker, err);
+  scan_piece(scan, (Piece){line, first, end}, &picker, err);
   while (batch->events.count < count && scan_next(scan)) {
     TpuEvent *event = &batch->events.items[batch->events.count];
     event->group = groups ? event_group(&cursor, &scan->event, &scan->stats[GROUP_ID]) : NO_GROUP;
