@@ -179,7 +179,7 @@ static bool build(Profile *profile, void *fact, Error *err) {
   for (size_t i = 0; hardware->kind != PLANE_HOST && i < profile->plane_count; i++) {
     Plane *plane = &profile->planes[i];
     if (plane->kind != hardware->kind || hardware->device_count++ > 0) continue;
-    if (!plane_load(plane, err)) return false;
+    if (!plane_load_names(plane, err)) return false;
     (plane->kind == PLANE_TPU ? describe_tpu : describe_gpu)(hardware, plane);
   }
   hardware->device_type = buffer_text(&hardware->type_text);

@@ -3,6 +3,6 @@
 
 #include "xspace/plane.h"
 
-// The plane must have been outlined. A failure leaves nothing behind.
+// The plane's lines must have been found. A failure leaves nothing behind.
 bool dictionary_load(Plane *plane, Error *err);
 void dictionary_free(Plane *plane);

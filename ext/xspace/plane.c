@@ -73,7 +73,8 @@ static void note_dictionary_field(struct PlaneState *state, const FileField *fie
   state->stat_name_entries += field->tag == PLANE_STAT_METADATA;
 }
 
-static bool find_lines(Plane *plane, Error *err) {
+static bool find_lines(void *context, Error *err) {
+  Plane *plane = context;
   Window window = {.source = plane->profile->source};
   ARRAY(Line) lines = {0};
   plane->state.dictionary = (Extent){0};
@@ -95,8 +96,10 @@ static bool find_lines(Plane *plane, Error *err) {
   window_free(&window);
   plane->lines = lines.items;
   plane->line_count = lines.count;
-  if (!ok) plane_locate_error(plane, NULL, err);
-  return ok;
+  if (ok) return true;
+  free_lines(plane);
+  plane_locate_error(plane, NULL, err);
+  return false;
 }
 
 static bool outline_line(void *plane, size_t index, Error *err) {
@@ -105,11 +108,21 @@ static bool outline_line(void *plane, size_t index, Error *err) {
 
 static bool outline(void *context, Error *err) {
   Plane *plane = context;
-  if (find_lines(plane, err) && parallel_for(plane->line_count, outline_line, plane, err)) {
-    return true;
+  if (!lazy_run(&plane->state.lines_found, find_lines, plane, err)) return false;
+  if (parallel_for(plane->line_count, outline_line, plane, err)) return true;
+  for (size_t i = 0; i < plane->line_count; i++) {
+    Line *line = &plane->lines[i];
+    line_free(line);
+    *line = (Line){.plane = plane, .offset = line->offset, .extent = line->extent};
   }
-  free_lines(plane);
   return false;
+}
+
+static bool load_names(void *plane, Error *err) { return dictionary_load(plane, err); }
+
+bool plane_load_names(Plane *plane, Error *err) {
+  return lazy_run(&plane->state.lines_found, find_lines, plane, err) &&
+         lazy_run(&plane->state.named, load_names, plane, err);
 }
 
 static bool find_epoch(Profile *profile, void *fact, Error *err) {
@@ -134,7 +147,8 @@ bool profile_epoch_ns(Profile *profile, int64_t *out, Error *err) {
 
 static bool load(void *context, Error *err) {
   Plane *plane = context;
-  if (!lazy_run(&plane->state.outlined, outline, plane, err)) return false;
+  if (!lazy_run(&plane->state.outlined, outline, plane, err) || !plane_load_names(plane, err))
+    return false;
   for (size_t i = 0; i < plane->line_count; i++) {
     Line *line = &plane->lines[i];
     int64_t epoch_ns = 0;
@@ -143,7 +157,7 @@ static bool load(void *context, Error *err) {
     line->origin_ps = (line->timestamp_ns - epoch_ns) * 1000;
     plane->had_invalid_utf8 |= line->had_invalid_utf8;
   }
-  return dictionary_load(plane, err);
+  return true;
 }
 
 bool plane_load(Plane *plane, Error *err) {

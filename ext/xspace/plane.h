@@ -90,6 +90,8 @@ struct Plane {
   bool had_invalid_utf8;
 
   struct PlaneState {
+    Lazy lines_found;
+    Lazy named;
     Lazy outlined;
     Lazy loaded;
     Buffer name;
@@ -108,6 +110,9 @@ void plane_free(Plane *plane);
 // Reads the dictionaries and finds the events of each line, without decoding any. Thread-safe,
 // and free after the first call.
 bool plane_load(Plane *plane, Error *err);
+
+// The cheap part of that: all but the contents of `lines`.
+bool plane_load_names(Plane *plane, Error *err);
 
 // Loads every plane of these kinds, on all cores.
 #define PLANES_OF(kind) (1U << (kind))

@@ -215,3 +215,14 @@ def test_xla_cpu_ops_have_rows(db):
 def test_a_real_tpu_profile(db, corpus):
     db.open(corpus / "tpu-v6e-torchxla")
     assert db.column("SELECT rank FROM hlo_stats") == list(range(1, 138))
+
+
+def test_a_step_that_no_marker_launched_is_left_out_of_the_extent(db):
+    profile = Profile()
+    profile.host().step(0, 0, 10 * US)
+    profile.host().line("main").event("launch", US, US, _pt=0, _p=7)
+    profile.tpu().step(0, 0, 10 * US, _ct=0, _c=7)
+    profile.tpu().op("a", US, US)
+    profile.tpu().step(1, 20 * US, 10 * US)
+    db.open(profile)
+    assert db.value("SELECT total_ps FROM xprof_fact_op_totals") == 10 * US

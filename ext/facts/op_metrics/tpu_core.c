@@ -117,23 +117,36 @@ static bool cover_stored_steps(const Plane *plane, Cover *cover, Error *err) {
   return scan_finish(&scan);
 }
 
-// Grouping drops some steps, and a file that was grouped before gets no derived line. Grouping is
-// costly, so it is consulted only where it can change the result.
-static bool find_extent(const Meter *meter, Error *err) {
-  const Plane *plane = meter->core->plane;
-  Cover cover = joined(meter->ops, meter->framework_ops);
-  Cover with_steps = cover;
-  if (!cover_stored_steps(plane, &with_steps, err)) return false;
-  if (with_steps.first_ps != cover.first_ps || with_steps.last_ps != cover.last_ps ||
-      plane_has_stat_name(plane, "group_id")) {
-    const Groups *groups = groups_of(plane->profile, err);
-    if (!groups) return false;
-    if (groups->stored) cover = meter->ops;
-    const StepEvents *steps = plane_steps(groups, plane);
-    for (size_t i = 0; i < steps->count; i++) {
-      widen(&cover, steps->items[i].device_start_ps, steps->items[i].device_duration_ps);
-    }
+// Grouping may drop some steps. It is costly, so it is consulted only if that can change the cover.
+static bool cover_steps(const Plane *plane, bool is_grouped, Cover *cover, Error *err) {
+  Cover with_all = *cover;
+  if (!cover_stored_steps(plane, &with_all, err)) return false;
+  if (with_all.first_ps == cover->first_ps && with_all.last_ps == cover->last_ps) return true;
+  bool may_drop = false;
+  if (!is_grouped && !profile_may_have_roots(plane->profile, &may_drop, err)) return false;
+  if (!may_drop) {
+    *cover = with_all;
+    return true;
   }
+  const Groups *groups = groups_of(plane->profile, err);
+  if (!groups) return false;
+  const StepEvents *steps = plane_steps(groups, plane);
+  for (size_t i = 0; i < steps->count; i++) {
+    widen(cover, steps->items[i].device_start_ps, steps->items[i].device_duration_ps);
+  }
+  return true;
+}
+
+static bool find_extent(Meter *meter, Error *err) {
+  const Plane *plane = meter->core->plane;
+  bool is_grouped = false;
+  if (plane_has_stat_name(plane, "group_id") &&
+      !profile_is_grouped(plane->profile, &is_grouped, err))
+    return false;
+  // A file that was grouped before gets no derived line.
+  if (!is_grouped && !cover_other_lines(meter, err)) return false;
+  Cover cover = is_grouped ? meter->ops : joined(meter->ops, meter->framework_ops);
+  if (!cover_steps(plane, is_grouped, &cover, err)) return false;
   meter->core->extent_ps = cover.first_ps < cover.last_ps ? cover.last_ps - cover.first_ps : 0;
   return true;
 }
@@ -152,7 +165,7 @@ static bool measure(Meter *meter, Error *err) {
     const Line *line = &plane->lines[i];
     if (is_tpu_op_line(line) && !tpu_events_visit(line, &visitor, err)) return false;
   }
-  return cover_other_lines(meter, err) && find_extent(meter, err);
+  return find_extent(meter, err);
 }
 
 bool tpu_core_measure(TpuCore *core, Error *err) {

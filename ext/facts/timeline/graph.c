@@ -31,19 +31,33 @@ typedef struct Junctions {
   bool any_crowded;
 } Junctions;
 
-static bool may_have_roots(const Groups *groups, const Plane *plane) {
+static bool may_have_roots(const EventRoles *own, const Plane *plane) {
   const uint32_t roles = ROLE_BIT(ROLE_EXECUTOR) | ROLE_BIT(ROLE_TRACE_CONTEXT) |
                          ROLE_BIT(ROLE_SESSION_BATCH) | ROLE_BIT(ROLE_PROCESS_BATCH) |
                          ROLE_BIT(ROLE_EAGER_EXECUTE);
   if (plane->line_count == 0) return false;
   if (plane_is_tpu(plane)) return plane_has_stat_name(plane, "_p");
-  return (plane_groups(groups, plane)->roles.present & roles) || plane_has_stat_name(plane, "_r");
+  return (own->present & roles) || plane_has_stat_name(plane, "_r");
+}
+
+bool profile_may_have_roots(Profile *profile, bool *out, Error *err) {
+  *out = false;
+  for (size_t i = 0; !*out && i < profile->plane_count; i++) {
+    Plane *plane = &profile->planes[i];
+    EventRoles roles = {0};
+    const bool ok =
+        plane_load_names(plane, err) && (plane_is_tpu(plane) || roles_init(&roles, plane, err));
+    *out = ok && may_have_roots(&roles, plane);
+    free(roles.by_type);
+    if (!ok) return false;
+  }
+  return true;
 }
 
 static bool choose_lines(Reading *reading) {
   const Profile *profile = reading->groups->profile;
   for (size_t p = 0; p < profile->plane_count; p++) {
-    reading->follow_links |= may_have_roots(reading->groups, &profile->planes[p]);
+    reading->follow_links |= may_have_roots(&reading->groups->planes[p].roles, &profile->planes[p]);
   }
   for (size_t p = 0; p < profile->plane_count; p++) {
     const Plane *plane = &profile->planes[p];

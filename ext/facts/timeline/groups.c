@@ -38,14 +38,26 @@ static bool survey_plane(void *context, size_t index, Error *err) {
   return roles_init(&own->roles, plane, err);
 }
 
+static bool looks_grouped(const Plane *plane) {
+  return plane_has_stat_name(plane, "group_id") || !is_host_or_device(plane);
+}
+
+bool profile_is_grouped(Profile *profile, bool *out, Error *err) {
+  *out = true;
+  for (size_t i = 0; *out && i < profile->plane_count; i++) {
+    if (!plane_load_names(&profile->planes[i], err)) return false;
+    *out = looks_grouped(&profile->planes[i]);
+  }
+  return true;
+}
+
 static void choose_mode(Groups *groups) {
   bool has_loop_op = false;
   groups->stored = true;
   for (size_t i = 0; i < groups->profile->plane_count; i++) {
     const Plane *plane = &groups->profile->planes[i];
-    const bool has_ids = plane_has_stat_name(plane, "group_id");
-    groups->any |= has_ids;
-    groups->stored &= has_ids || !is_host_or_device(plane);
+    groups->any |= plane_has_stat_name(plane, "group_id");
+    groups->stored &= looks_grouped(plane);
     has_loop_op |= (groups->planes[i].roles.present & ROLE_BIT(ROLE_LOOP_OP)) != 0;
   }
   groups->computed = !groups->stored && !has_loop_op;

@@ -83,6 +83,11 @@ static inline bool plane_is_tpu(const Plane *plane) {
 
 const EventRoles *plane_roles(const Groups *groups, const Plane *plane);
 
+// These two go by the dictionaries alone. The first gives `stored`. Without roots, grouping drops
+// no step of a TPU.
+bool profile_is_grouped(Profile *profile, bool *out, Error *err);
+bool profile_may_have_roots(Profile *profile, bool *out, Error *err);
+
 // NO_TEXT for an id that is not in `list`.
 Text group_name(const Groups *groups, int64_t group);
 

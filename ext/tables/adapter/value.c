@@ -41,7 +41,7 @@ static Value stored_value(const Column *column, const void *row, const Cell *cel
 }
 
 bool column_read(const Column *column, void *row, Cell *cell) {
-  buffer_clear(cell->scratch);
+  if (cell->scratch->size || cell->scratch->failed) buffer_clear(cell->scratch);
   cell->value = stored_value(column, row, cell);
   if (column->compute && !column->compute(row, cell)) return false;
   return !cell->scratch->failed || fail_no_memory(cell->err);
