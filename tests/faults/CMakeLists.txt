@@ -12,11 +12,11 @@ set_tests_properties(faults/profiles PROPERTIES LABELS faults FIXTURES_SETUP fau
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
-add_executable(fault-tests ${sources} ${support} ../support/unit.c)
+add_executable(fault-tests ${sources} ${support})
 add_dependencies(fault-tests xprof)
 target_include_directories(fault-tests PRIVATE .. ${PROJECT_SOURCE_DIR}/ext)
 target_compile_definitions(fault-tests PRIVATE EXTENSION="$<TARGET_FILE:xprof>")
-target_link_libraries(fault-tests PRIVATE xprof_dependencies SQLite::SQLite3)
+target_link_libraries(fault-tests PRIVATE unit_runner xprof_dependencies SQLite::SQLite3)
 set_target_properties(fault-tests PROPERTIES ENABLE_EXPORTS ON)
 # A sanitizer calls malloc before it is ready to run instrumented code. It also knows the
 # dynamic linker's memory by malloc's caller, so the call must be passed on as a tail call.
