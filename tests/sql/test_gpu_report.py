@@ -162,3 +162,15 @@ def test_the_rules_are_data_that_a_user_can_replace(db):
            CREATE TEMP VIEW xprof_gpu_kernel_rules AS SELECT * FROM rules"""
     )
     assert db.rows(CATEGORIES) == [("Softmax", 1, 1), ("Uncategorized Events", 0, 0)]
+
+
+def test_trace_events_and_work_of_the_convolution_profile(db, corpus):
+    db.open(corpus / "gpu-mi300-jax-conv")
+    assert db.value("SELECT count(start_ps) FROM trace_events") == 5903
+    inputs, outputs, window = 16 * 32 * 60 * 104, 5120 * 34 * 31 * 53, 2 * 2
+    # TraceLens takes the filter for its window alone, without the 16 by 5,120 channels.
+    assert (2 * window * outputs, 2 * (inputs + window + outputs)) == (2_288_107_520, 578_416_648)
+    # Padding is free and the windows do not overlap, so each input meets each output channel once.
+    assert db.rows("SELECT flops, bytes FROM op_stats WHERE op = 'cudnn-conv.1.0'") == [
+        (2 * 5120 * inputs, 2 * (inputs + 16 * 5120 * window + outputs))
+    ]
