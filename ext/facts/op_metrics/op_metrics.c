@@ -154,8 +154,7 @@ FrameworkOp op_record_framework_op(const OpRecord *record) {
   return op;
 }
 
-bool op_record_is_eager(const OpRecord *record, bool *eager, Error *err) {
-  *eager = false;
+static bool read_eagerness(const OpRecord *record, bool *eager, Error *err) {
   const Line *line = record->first_line;
   if (!line) return true;
   const Groups *groups = groups_of(line->plane->profile, err);
@@ -168,4 +167,28 @@ bool op_record_is_eager(const OpRecord *record, bool *eager, Error *err) {
     *eager = event_is_eager(&cursor, &scan.event, &own);
   }
   return scan_finish(&scan);
+}
+
+typedef ARRAY(bool) Eagerness;  // By record.
+
+static bool build_eagerness(Profile *profile, void *fact, Error *err) {
+  const OpMetrics *metrics = op_metrics_of(profile, err);
+  if (!metrics) return false;
+  for (size_t i = 0; i < metrics->records.count; i++) {
+    bool eager = false;
+    if (!read_eagerness(&metrics->records.items[i], &eager, err)) return false;
+    if (!array_push((Eagerness *)fact, eager)) return fail_no_memory(err);
+  }
+  return true;
+}
+
+static void destroy_eagerness(void *fact) { array_free((Eagerness *)fact); }
+
+bool op_record_is_eager(const OpRecord *record, bool *eager, Error *err) {
+  static const FactKind kind = {sizeof(Eagerness), build_eagerness, destroy_eagerness};
+  *eager = false;
+  if (!record->first_line) return true;
+  const Eagerness *eagerness = fact_get(record->first_line->plane->profile, &kind, err);
+  if (eagerness) *eager = eagerness->items[record->index];
+  return eagerness;
 }
