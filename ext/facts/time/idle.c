@@ -13,7 +13,7 @@ enum { LAUNCH_OVERHEAD_PS = 50 * 1000 * 1000 };
 typedef struct Suspect {
   int64_t start_ps;
   int64_t end_ps;
-  size_t row;            // In `idle->gaps`.
+  const Gap *gap;
   const Launch *launch;  // Of the GPU event that ends the gap.
   // The innermost host event that spans half of the gap.
   Verdict witness;
@@ -25,11 +25,10 @@ typedef struct Suspect {
 // Those of one device, in time order.
 typedef struct Suspects {
   ARRAY(Suspect) list;
-  size_t ended;  // The latest answer of count_ended, which is most often the next one too.
+  size_t ended;  // By the start of the latest event. The next one most often starts nearby.
 } Suspects;
 
 typedef struct Inquiry {
-  Idle *idle;
   const Launches *launches;
   Suspects *by_device;
   size_t device_count;
@@ -42,30 +41,19 @@ static bool wants_witness(const Suspect *suspect) {
   return !suspect->launch || suspect->end_ps - suspect->start_ps >= LAUNCH_OVERHEAD_PS;
 }
 
-static bool list_gap(Inquiry *inquiry, const DeviceTime *device, const Gap *gap,
-                     Suspects *suspects) {
-  const IdleGap row = {.device = device->device,
-                       .step = gap->step ? gap->step->number : NO_INT,
-                       .before_steps = !gap->step && device->steps.count > 0 &&
-                                       gap->start_ps < device->steps.items[0].start_ps,
-                       .start_ps = gap->start_ps,
-                       .duration_ps = gap->duration_ps,
-                       .gaps = gap->count,
-                       .cause = cause_name(CAUSE_UNKNOWN)};
+static bool list_suspect(Inquiry *inquiry, const Gap *gap, Suspects *suspects) {
   // Gaps could overlap on the host's axis, where a TPU's clock jumps.
   const int64_t free_ps =
       suspects->list.count > 0 ? array_last(&suspects->list)->end_ps : INT64_MIN;
   const Suspect suspect = {.start_ps = max_int(gap->start_ps, free_ps),
                            .end_ps = gap->start_ps + gap->duration_ps,
-                           .row = inquiry->idle->gaps.count,
+                           .gap = gap,
                            .launch = gap->correlation_id == NO_INT
                                          ? NULL
                                          : launch_of(inquiry->launches, gap->correlation_id),
                            .witness = {CAUSE_UNKNOWN, NO_TEXT},
                            .witness_ps = INT64_MAX,
                            .dispatch_ps = INT64_MAX};
-  if (!array_push(&inquiry->idle->gaps, row)) return false;
-
   const Launch *launch = suspect.launch;
   const bool was_queued = launch && launch->start_ps + launch->duration_ps <= gap->start_ps;
   if (gap->within_program || was_queued || suspect.end_ps <= suspect.start_ps) return true;
@@ -76,13 +64,21 @@ static bool list_gap(Inquiry *inquiry, const DeviceTime *device, const Gap *gap,
   return array_push(&suspects->list, suspect);
 }
 
-// How many suspects end by that time.
-static size_t count_ended(Suspects *suspects, int64_t time_ps) {
+// How many suspects end by that time. The search widens from a guess, since a bisection of the
+// whole list would miss the cache at most of its steps.
+static size_t count_ended(const Suspects *suspects, int64_t time_ps, size_t guess) {
   const Suspect *items = suspects->list.items;
-  size_t low = suspects->ended;
-  size_t high = low;
-  if (low > 0 && items[low - 1].end_ps > time_ps) low = 0;
-  if (high < suspects->list.count && items[high].end_ps <= time_ps) high = suspects->list.count;
+  const size_t count = suspects->list.count;
+  size_t low = guess;
+  size_t high = guess;
+  for (size_t stride = 1; low > 0 && items[low - 1].end_ps > time_ps; stride *= 2) {
+    high = low - 1;
+    low = low > stride ? low - stride : 0;
+  }
+  for (size_t stride = 1; high < count && items[high].end_ps <= time_ps; stride *= 2) {
+    low = high + 1;
+    high = count - high > stride ? high + stride : count;
+  }
   while (low < high) {
     const size_t middle = low + (high - low) / 2;
     if (items[middle].end_ps <= time_ps) {
@@ -91,7 +87,6 @@ static size_t count_ended(Suspects *suspects, int64_t time_ps) {
       high = middle;
     }
   }
-  suspects->ended = low;
   return low;
 }
 
@@ -114,12 +109,13 @@ static void testify(Suspect *suspect, const Event *event, Verdict verdict) {
 
 // An event speaks only for the gaps at its two ends: one that spans many explains none of them.
 static void hear(Suspects *suspects, const Event *event, Verdict verdict) {
-  const size_t first = count_ended(suspects, event->start_ps);
+  const size_t first = count_ended(suspects, event->start_ps, suspects->ended);
+  suspects->ended = first;
   if (first == suspects->list.count) return;
   testify(&suspects->list.items[first], event, verdict);
   const int64_t end_ps = event->start_ps + event->duration_ps;
   if (end_ps < suspects->list.items[first].end_ps) return;
-  const size_t ended = count_ended(suspects, end_ps);
+  const size_t ended = count_ended(suspects, end_ps, first);
   if (ended > 0) testify(&suspects->list.items[ended - 1], event, verdict);
   if (ended < suspects->list.count) testify(&suspects->list.items[ended], event, verdict);
 }
@@ -186,19 +182,11 @@ static bool inquire(Inquiry *inquiry, Profile *profile, Error *err) {
     if (plane->kind == PLANE_HOST && !hear_plane(inquiry, plane, err)) return false;
   }
   host_waits_merge(&inquiry->waits);
-  for (size_t i = 0; i < inquiry->device_count; i++) {
-    if (!interrupt_check(err)) return false;
-    for (size_t k = 0; k < inquiry->by_device[i].list.count; k++) {
-      const Suspect *suspect = &inquiry->by_device[i].list.items[k];
-      const Verdict verdict = judge(suspect, &inquiry->waits);
-      inquiry->idle->gaps.items[suspect->row].cause = cause_name(verdict.cause);
-      inquiry->idle->gaps.items[suspect->row].evidence = verdict.evidence;
-    }
-  }
   return true;
 }
 
-static bool list_gaps(Inquiry *inquiry, Profile *profile, const DeviceTimes *times, Error *err) {
+static bool list_suspects(Inquiry *inquiry, Profile *profile, const DeviceTimes *times,
+                          Error *err) {
   for (size_t i = 0; i < times->devices.count; i++) {
     const DeviceTime *device = &times->devices.items[i];
     if (times->activity->devices.items[i].plane->kind == PLANE_GPU) {
@@ -206,7 +194,7 @@ static bool list_gaps(Inquiry *inquiry, Profile *profile, const DeviceTimes *tim
       if (!inquiry->launches) return false;
     }
     for (size_t k = 0; k < device->gaps.count; k++) {
-      if (!list_gap(inquiry, device, &device->gaps.items[k], &inquiry->by_device[i])) {
+      if (!list_suspect(inquiry, &device->gaps.items[k], &inquiry->by_device[i])) {
         return fail_no_memory(err);
       }
     }
@@ -214,38 +202,55 @@ static bool list_gaps(Inquiry *inquiry, Profile *profile, const DeviceTimes *tim
   return true;
 }
 
-static bool add_up(Idle *idle, Error *err) {
+static bool add_gap(Idle *idle, Interner *keys, const DeviceTime *device, const Gap *gap,
+                    Verdict verdict) {
+  const IdleTotal fresh = {device->device, cause_name(verdict.cause), .evidence = verdict.evidence};
+  // These names are each kept in one place, so their addresses tell them apart.
+  const char *const key[] = {fresh.device.data, fresh.cause, fresh.evidence.data};
+  const uint32_t index = interner_add(keys, KEY_OF(key));
+  if (index == NO_INDEX || (index == idle->totals.count && !array_push(&idle->totals, fresh))) {
+    return false;
+  }
+  IdleTotal *total = &idle->totals.items[index];
+  total->gaps += gap->count;
+  total->duration_ps += gap->duration_ps;
+  total->longest_ps = max_int(total->longest_ps, gap->duration_ps / gap->count);
+  if (!gap->step && device->steps.count > 0 && gap->start_ps < device->steps.items[0].start_ps) {
+    total->before_steps_ps += gap->duration_ps;
+  }
+  return array_push(&idle->total_of_gap, index);
+}
+
+static bool add_up(Idle *idle, const Inquiry *inquiry, const DeviceTimes *times, Error *err) {
   Interner keys = {0};
   bool ok = true;
-  for (size_t i = 0; ok && i < idle->gaps.count; i++) {
-    const IdleGap *gap = &idle->gaps.items[i];
-    // These names are each kept in one place, so their addresses tell them apart.
-    const char *const key[] = {gap->device.data, gap->cause, gap->evidence.data};
-    const uint32_t index = interner_add(&keys, KEY_OF(key));
-    ok = index != NO_INDEX && (index < idle->totals.count ||
-                               array_push(&idle->totals, (IdleTotal){gap->device, gap->cause,
-                                                                     .evidence = gap->evidence}));
-    if (!ok) break;
-    IdleTotal *total = &idle->totals.items[index];
-    total->gaps += gap->gaps;
-    total->duration_ps += gap->duration_ps;
-    total->longest_ps = max_int(total->longest_ps, gap->duration_ps / gap->gaps);
-    if (gap->before_steps) total->before_steps_ps += gap->duration_ps;
+  for (size_t i = 0; ok && i < times->devices.count; i++) {
+    const DeviceTime *device = &times->devices.items[i];
+    const Suspects *suspects = &inquiry->by_device[i];
+    ok = interrupt_check(err);
+    for (size_t k = 0, judged = 0; ok && k < device->gaps.count; k++) {
+      const Gap *gap = &device->gaps.items[k];
+      Verdict verdict = {CAUSE_UNKNOWN, NO_TEXT};
+      if (judged < suspects->list.count && suspects->list.items[judged].gap == gap) {
+        verdict = judge(&suspects->list.items[judged++], &inquiry->waits);
+      }
+      ok = add_gap(idle, &keys, device, gap, verdict) || fail_no_memory(err);
+    }
   }
   interner_free(&keys);
-  return ok || fail_no_memory(err);
+  return ok;
 }
 
 static bool build(Profile *profile, void *fact, Error *err) {
   const DeviceTimes *times = device_times_of(profile, err);
   if (!times) return false;
-  Inquiry inquiry = {.idle = fact,
-                     .by_device = alloc_zeroed(times->devices.count, sizeof(Suspects)),
+  Inquiry inquiry = {.by_device = alloc_zeroed(times->devices.count, sizeof(Suspects)),
                      .device_count = times->devices.count,
                      .shortest_ps = INT64_MAX};
   if (!inquiry.by_device) return fail_no_memory(err);
-  const bool ok = list_gaps(&inquiry, profile, times, err) &&
-                  (!inquiry.any_suspect || inquire(&inquiry, profile, err)) && add_up(fact, err);
+  const bool ok = list_suspects(&inquiry, profile, times, err) &&
+                  (!inquiry.any_suspect || inquire(&inquiry, profile, err)) &&
+                  add_up(fact, &inquiry, times, err);
   for (size_t i = 0; i < inquiry.device_count; i++) array_free(&inquiry.by_device[i].list);
   free(inquiry.by_device);
   host_waits_free(&inquiry.waits);
@@ -254,11 +259,41 @@ static bool build(Profile *profile, void *fact, Error *err) {
 
 static void destroy(void *fact) {
   Idle *idle = fact;
-  array_free(&idle->gaps);
+  array_free(&idle->total_of_gap);
   array_free(&idle->totals);
 }
 
 const Idle *idle_of(Profile *profile, Error *err) {
   static const FactKind kind = {sizeof(Idle), build, destroy};
+  return fact_get(profile, &kind, err);
+}
+
+static bool build_gaps(Profile *profile, void *fact, Error *err) {
+  IdleGaps *rows = fact;
+  const Idle *idle = idle_of(profile, err);
+  const DeviceTimes *times = idle ? device_times_of(profile, err) : NULL;
+  if (!times) return false;
+  if (!array_reserve(rows, idle->total_of_gap.count)) return fail_no_memory(err);
+  for (size_t i = 0; i < times->devices.count; i++) {
+    const DeviceTime *device = &times->devices.items[i];
+    for (size_t k = 0; k < device->gaps.count; k++) {
+      const Gap *gap = &device->gaps.items[k];
+      const IdleTotal *total = &idle->totals.items[idle->total_of_gap.items[rows->count]];
+      rows->items[rows->count++] = (IdleGap){.device = device->device,
+                                             .step = gap->step ? gap->step->number : NO_INT,
+                                             .start_ps = gap->start_ps,
+                                             .duration_ps = gap->duration_ps,
+                                             .gaps = gap->count,
+                                             .cause = total->cause,
+                                             .evidence = total->evidence};
+    }
+  }
+  return true;
+}
+
+static void destroy_gaps(void *fact) { array_free((IdleGaps *)fact); }
+
+const IdleGaps *idle_gaps_of(Profile *profile, Error *err) {
+  static const FactKind kind = {sizeof(IdleGaps), build_gaps, destroy_gaps};
   return fact_get(profile, &kind, err);
 }

@@ -6,13 +6,14 @@
 typedef struct IdleGap {
   Text device;
   int64_t step;  // NO_INT outside the steps.
-  bool before_steps;
   int64_t start_ps;
   int64_t duration_ps;
   int64_t gaps;
   const char *cause;
   Text evidence;
 } IdleGap;
+
+typedef ARRAY(IdleGap) IdleGaps;
 
 typedef struct IdleTotal {
   Text device;
@@ -25,8 +26,11 @@ typedef struct IdleTotal {
 } IdleTotal;
 
 typedef struct Idle {
-  ARRAY(IdleGap) gaps;
   ARRAY(IdleTotal) totals;
+  ARRAY(uint32_t) total_of_gap;  // For the gaps of each device in turn.
 } Idle;
 
 const Idle *idle_of(Profile *profile, Error *err);
+
+// A fact of its own, since most queries want only the totals.
+const IdleGaps *idle_gaps_of(Profile *profile, Error *err);

@@ -15,9 +15,9 @@ static const Column columns[] = {
 };
 
 static bool rows(Profile *profile, Rows *out, Error *err) {
-  const Idle *idle = idle_of(profile, err);
-  if (idle) *out = ROWS_OF(idle->gaps);
-  return idle;
+  const IdleGaps *gaps = idle_gaps_of(profile, err);
+  if (gaps) *out = ROWS_OF(*gaps);
+  return gaps;
 }
 
 const Table idle_gaps_table = {
