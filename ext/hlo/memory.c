@@ -11,6 +11,7 @@ typedef struct Tenant {
   uint32_t root;
   uint32_t shown;  // Of a root: the buffer whose span is open.
   int64_t count;
+  int64_t held_until;  // The step that frees its storage, which may outlast its span.
 } Tenant;
 
 typedef struct Candidate {
@@ -159,14 +160,19 @@ static void apply_event(const Builder *builder, HloHeapStep *now, int64_t last_s
   Tenant *root = &tenants[tenants[buffer].root];
   int64_t change = 0;
   if (now->event->kind == HLO__HEAP_TRACE__KIND__FREE) {
-    if (root->count == 0 || --root->count > 0) return;
-    buffers[root->shown].last_step = now->step;
+    if (root->count == 0) return;
+    // A buffer that reused storage ends with its own release, the first owner with the last one.
+    const bool is_reused = root->shown != tenants[buffer].root;
+    const bool is_last = --root->count == 0;
+    if (is_reused ? buffer == root->shown : is_last) buffers[root->shown].last_step = now->step;
+    if (!is_last) return;
+    tenants[root->shown].held_until = now->step;
     change = -1;
   } else {
     if (++root->count > 1) return;
     root->shown = buffer;
     buffers[buffer].first_step = now->step;
-    buffers[buffer].last_step = last_step;
+    buffers[buffer].last_step = tenants[buffer].held_until = last_step;
     change = 1;
   }
   now->bytes += change * buffers[tenants[buffer].root].proto->size;
@@ -179,7 +185,8 @@ static void mark_peak(const Builder *builder, const Hlo__HeapTrace *trace, HloHe
     const uint32_t known = known_buffer(builder, trace->events[step]->buffer_id);
     if (known == NO_INDEX) continue;
     HloBuffer *buffer = &builder->memory->buffers[known];
-    buffer->is_live_at_peak |= buffer->first_step == step && buffer->last_step >= peak->step;
+    buffer->is_live_at_peak |=
+        buffer->first_step == step && builder->tenants[known].held_until >= peak->step;
   }
 }
 

@@ -143,6 +143,18 @@ def test_json(db):
     }
 
 
+def test_a_reusing_buffer_ends_with_its_own_release_but_stays_in_the_peak(db):
+    profile = plan()
+    events = [(ALLOC, 2, 0), (FREE, 2, 0), (SHARE, 6, 2), (SHARE, 5, 6), (FREE, 6, 0),
+              (ALLOC, 7, 0), (FREE, 5, 0), (FREE, 7, 0)]  # fmt: skip
+    trace = [{1: kind, 2: id, 5: other} for kind, id, other in events]
+    profile.modules[0].buffer_assignment[4] = [{1: trace}]
+    db.open(profile)
+    assert db.rows(
+        "SELECT op, first_step, last_step FROM memory_viewer_buffers WHERE category = 'Temporary'"
+    ) == [("late", 5, 7), ("reuse", 2, 4)]
+
+
 def test_a_module_without_a_plan_needs_nothing(db):
     profile = plan()
     profile.module("jit_other", 8).entry.parameter("x", "f32[]")

@@ -90,9 +90,10 @@ static const Column columns[] = {
               "The step of xprof_hlo_heap at which it gets memory. NULL if it is in no plan, or "
               "only shares the memory of a live buffer."),
     COLUMN_AS("last_step", BufferRow, buffer.last_step,
-              "The step at which that memory is freed, or the last one. NULL likewise."),
+              "The step at which that memory is freed, or the last one. If it reuses the memory of "
+              "an earlier buffer, the step of its own release, as in XProf. NULL likewise."),
     COLUMN_AS("is_live_at_peak", BufferRow, buffer.is_live_at_peak,
-              "1 if those steps include the plan's peak."),
+              "1 if that memory is in use at the plan's peak."),
     COLUMN(BufferRow, is_largest, "1 for the first of the largest buffers of each allocation."),
     COLUMN(BufferRow, name_stack, "The framework's name for the instruction, or NULL."),
     COLUMN(BufferRow, file, "The instruction's innermost source file. NULL if unknown."),
