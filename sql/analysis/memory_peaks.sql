@@ -28,7 +28,8 @@ CREATE TEMP VIEW xprof_memory_peaks(
   initial_bytes,
   -- The most heap in use since the program started, which may have been before the capture.
   lifetime_peak_bytes,
-  -- The share of the free bytes outside the largest free block at the peak, 0 to 1.
+  -- The share of the free bytes outside the largest free block at the peak, 0 to 1. NULL if the
+  -- allocator's pool had no free block.
   fragmentation
 ) AS
 WITH peaks AS (

@@ -20,7 +20,7 @@ CREATE TEMP VIEW xprof_memory_profile(
   heap_allocated_bytes,
   -- Free at the peak.
   free_memory_bytes,
-  -- The share of the free bytes outside the largest free block at the peak, 0 to 1.
+  -- The share of the free bytes outside the largest free block at the peak, 0 to 1, or NULL.
   fragmentation,
   -- The peak: stack and heap together.
   peak_bytes_in_use,
@@ -77,7 +77,7 @@ CREATE TEMP VIEW xprof_memory_profile_snapshots(
   heap_allocated_bytes,
   -- Free.
   free_memory_bytes,
-  -- The share of the free bytes outside the largest free block, 0 to 1.
+  -- The share of the free bytes outside the largest free block, 0 to 1. NULL for XProf's NaN.
   fragmentation,
   -- The most heap in use since the program started.
   peak_bytes_in_use,

@@ -13,7 +13,7 @@ SELECT
       'stackReservedBytes', CAST(stack_reserved_bytes AS TEXT),
       'heapAllocatedBytes', CAST(heap_allocated_bytes AS TEXT),
       'freeMemoryBytes', CAST(free_memory_bytes AS TEXT),
-      'fragmentation', fragmentation,
+      'fragmentation', ifnull(fragmentation, 'NaN'),
       'peakBytesInUse', CAST(peak_bytes_in_use AS TEXT)
     ),
     'activityMetadata', json_object(
@@ -53,7 +53,7 @@ SELECT
       'stackReservedBytes', CAST(stack_reserved_bytes AS TEXT),
       'heapAllocatedBytes', CAST(heap_allocated_bytes AS TEXT),
       'freeMemoryBytes', CAST(free_memory_bytes AS TEXT),
-      'fragmentation', fragmentation,
+      'fragmentation', ifnull(fragmentation, 'NaN'),
       'peakBytesInUse', CAST(peak_bytes_in_use AS TEXT)
     ),
     'peakStatsTimePs', CAST(peak_stats_time_ps AS TEXT),

@@ -160,6 +160,18 @@ def test_an_infinite_stat_leaves_the_json_valid(db):
     assert db.value("SELECT json_valid(json) FROM overview_page_json") == 1
 
 
+def test_a_full_pool_has_no_fragmentation(db):
+    """It reports 0 / 0, which XProf prints as "NaN"."""
+    profile = Profile()
+    Allocator(profile).allocate(1, 7, 100, fragmentation=float("nan"))
+    db.open(profile)
+    assert db.rows("SELECT fragmentation FROM memory_peaks") == [(None,)]
+    document = json.loads(db.value("SELECT json FROM memory_profile_json"))
+    allocator = document["memoryProfilePerAllocator"]["GPU_0_bfc"]
+    assert allocator["profileSummary"]["peakStats"]["fragmentation"] == "NaN"
+    assert allocator["sampledTimelineSnapshots"][0]["aggregationStats"]["fragmentation"] == "NaN"
+
+
 def test_only_the_json_is_sampled(db):
     profile = Profile()
     gpu = Allocator(profile)

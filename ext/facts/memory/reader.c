@@ -131,7 +131,9 @@ static Text data_type_name(const Stat *stat, Buffer *scratch) {
 static bool visit_event(Reader *reader, const Scan *scan, Text caller, Error *err) {
   Stat stats[STAT_COUNT];
   stat_pick(&reader->picker, scan->event.stats, stats);
-  const double fragmentation = stat_real(&stats[FRAGMENTATION]);
+  // An allocator with no free block reports 0 / 0.
+  const Stat *fragmentation = &stats[FRAGMENTATION];
+  const bool is_undefined = fragmentation->kind == STAT_REAL && !isfinite(fragmentation->real);
   const MemoryEvent event = {
       .allocator = allocator_name(stats, &reader->allocator),
       .line = scan->line,
@@ -147,7 +149,7 @@ static bool visit_event(Reader *reader, const Scan *scan, Text caller, Error *er
                 .heap_bytes = stat_integer(&stats[BYTES_ALLOCATED]),
                 .free_bytes = stat_integer(&stats[BYTES_AVAILABLE]),
                 .lifetime_peak_bytes = stat_integer(&stats[PEAK_BYTES_IN_USE]),
-                .fragmentation = isfinite(fragmentation) ? fragmentation : 0},
+                .fragmentation = is_undefined ? NO_REAL : stat_real(fragmentation)},
       .owner = {.op = stat_text(&stats[TF_OP]),
                 .region = stat_text(&stats[REGION_TYPE]),
                 .data_type = data_type_name(&stats[DATA_TYPE], &reader->data_type),

@@ -15,7 +15,7 @@ static const Column columns[] = {
     COLUMN_AS("peak_heap_bytes", Allocator, peak.heap_bytes, "The heap in use then."),
     COLUMN_AS("peak_free_bytes", Allocator, peak.free_bytes, "What was free then."),
     COLUMN_AS("peak_fragmentation", Allocator, peak.fragmentation,
-              "The fragmentation then, from 0 to 1."),
+              "The fragmentation then, from 0 to 1, or NULL."),
 };
 
 static bool rows(Profile *profile, Rows *out, Error *err) {

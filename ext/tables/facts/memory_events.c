@@ -22,7 +22,9 @@ static const Column columns[] = {
     USAGE_COLUMN(heap_bytes, "Allocated, after the event."),
     USAGE_COLUMN(free_bytes, "Free, after the event."),
     USAGE_COLUMN(lifetime_peak_bytes, "The most heap in use since the program started."),
-    USAGE_COLUMN(fragmentation, "The share of the free bytes outside the largest free block."),
+    USAGE_COLUMN(fragmentation,
+                 "The share of the free bytes outside the largest free block. NULL if the "
+                 "allocator's pool has none."),
     OWNER_COLUMN(op, "The framework op, as recorded. NULL if there is none."),
     OWNER_COLUMN(region, "The kind of tensor, such as 'output' or 'temp'. NULL if not recorded."),
     OWNER_COLUMN(data_type, "The element type. 'INVALID' or NULL if not recorded."),
