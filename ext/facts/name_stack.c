@@ -17,6 +17,7 @@ static const char *const plumbing[] = {
     "custom_jvp_call",
     "custom_vjp_call",
     "custom_vjp_call_jaxpr",
+    "eval_jaxpr",
     "gradient_tape",
     "gradients",
     "PartitionedCall",

@@ -23,6 +23,7 @@ static const struct {
     {"jit(f)/transpose(jvp(block_1))", "block_1", "", "backward"},
     {"jit(f)/vmap(transpose(jvp(Dense(3))))/mul", "Dense(3)", "mul", "backward"},
     {"jit(f)/jvp(rnn)/vmap()/while/body/closed_call/gate/exp", "rnn/gate", "exp", "forward"},
+    {"jit(f)/jvp()/while/body/eval_jaxpr/mlp/mul", "mlp", "mul", "forward"},
     {"jit(f)/rnn/while/cond/lt", "rnn", "lt", "other"},
     {"jit(f)/robot/body/add", "robot/body", "add", "other"},
     {"jit(f)/a/cond/branch_1_fun/b/add", "a/b", "add", "other"},
