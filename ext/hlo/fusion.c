@@ -177,3 +177,11 @@ double hlo_fusion_written(const HloInstruction *fusion, size_t result) {
   if (producer->opcode == HLO_DYNAMIC_UPDATE_SLICE) return hlo_operand(producer, 1)->bytes;
   return hlo_shape_bytes(hlo_result(fusion, result));
 }
+
+const HloInstruction *hlo_before_bitcasts(const HloInstruction *instruction) {
+  enum { MAX_BITCASTS = 8 };  // XLA merges them, so a long chain is made up.
+  for (int i = 0; i < MAX_BITCASTS && instruction->opcode == HLO_BITCAST; i++) {
+    instruction = hlo_operand(instruction, 0);
+  }
+  return instruction;
+}

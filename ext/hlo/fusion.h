@@ -24,6 +24,9 @@ double hlo_fusion_read(const HloUse *uses, const HloInstruction *fusion, size_t 
 // The bytes that it writes of one result, where an update in place counts only the update.
 double hlo_fusion_written(const HloInstruction *fusion, size_t result);
 
+// The instruction whose data this one is, under another shape.
+const HloInstruction *hlo_before_bitcasts(const HloInstruction *instruction);
+
 // The elements of a tuple result, or 1.
 static inline size_t hlo_result_count(const HloInstruction *instruction) {
   return hlo_is_tuple(instruction->shape) ? instruction->shape->n_tuple_shapes : 1;

@@ -1,6 +1,7 @@
 #include "hlo/gemm.h"
 
 #include "base/number.h"
+#include "hlo/attention.h"
 #include "hlo/json.h"
 #include "hlo/library.h"
 #include "hlo/window.h"
@@ -171,6 +172,7 @@ HloGemm hlo_gemm(const HloInstruction *instruction) {
     case HLO_ONEDNN_CONVOLUTION:
       return onednn_convolution(instruction);
     case HLO_OPAQUE_CALL:
+      if (instruction->opcode == HLO_CUSTOM_CALL) return hlo_attention(instruction);
       return instruction->opcode == HLO_CONVOLUTION ? convolution(instruction, call) : (HloGemm){0};
     default:
       return convolution(instruction, call);

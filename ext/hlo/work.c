@@ -66,20 +66,39 @@ static double operand_bytes(const HloInstruction *op, size_t first) {
   return bytes;
 }
 
+// A fusion that scatters into one of its operands reads and writes only the places that it hits.
+static double bytes_spared_by_scatter(const HloInstruction *fusion) {
+  const HloComputation *body = hlo_callee(fusion, 0);
+  const HloInstruction *scatter = body ? hlo_before_bitcasts(body->root) : NULL;
+  if (!scatter || scatter->opcode != HLO_SCATTER || scatter->operand_count != 3) return 0;
+  const HloInstruction *target = hlo_before_bitcasts(scatter->operands[0]);
+  if (target->opcode != HLO_PARAMETER) return 0;
+  const double missed = fmax(scatter->bytes - scatter->operands[2]->bytes, 0);
+  return target->user_count == 1 ? 2 * missed : missed;
+}
+
 static double fusion_bytes(const Analysis *analysis, const HloInstruction *fusion) {
   double bytes = 0;
   for (size_t i = 0; i < fusion->operand_count; i++) {
     bytes += hlo_fusion_read(analysis->uses, fusion, i, HLO_AS_DATA);
   }
   for (size_t i = 0; i < hlo_result_count(fusion); i++) bytes += hlo_fusion_written(fusion, i);
-  return bytes;
+  return fmax(bytes - bytes_spared_by_scatter(fusion), 0);
+}
+
+// A library call's last result is its workspace, an array of bytes that it need not touch.
+static double call_result_bytes(const HloInstruction *call) {
+  const size_t count = hlo_result_count(call);
+  if (count < 2) return call->bytes;
+  const HloShape *last = hlo_result(call, count - 1);
+  const bool is_workspace = hlo_type_bits(last->element_type) == 8 && last->n_dimensions <= 1;
+  return call->bytes - (is_workspace ? hlo_shape_bytes(last) : 0);
 }
 
 // The result of a -start also holds its operands, as element 0, and some context.
 static double result_bytes(const HloInstruction *op) {
-  if (op->opcode == HLO_CUSTOM_CALL || op->opcode == HLO_COPY_START) {
-    return hlo_shape_bytes(hlo_first_result(op->shape));
-  }
+  if (op->opcode == HLO_CUSTOM_CALL) return call_result_bytes(op);
+  if (op->opcode == HLO_COPY_START) return hlo_shape_bytes(hlo_first_result(op->shape));
   const bool repeats_operands =
       op->opcode != HLO_ALL_REDUCE && text_ends_with(op->opcode_name, "-start");
   return repeats_operands ? hlo_shape_bytes(hlo_tuple_element(op->shape, 1)) : op->bytes;

@@ -141,7 +141,8 @@ gemms AS (
       SELECT max(peak_hbm_gbps) * 1e3 FROM xprof_fact_hardware WHERE run = gemm.run
     ), 0)) AS ideal_us
   FROM xprof_gemm_stats AS gemm
-  WHERE peak_percent < 30
+  -- Attention spends much of its time on the softmax.
+  WHERE peak_percent < 30 AND kind NOT LIKE 'attention%'
 ),
 slow_gemms AS (
   SELECT

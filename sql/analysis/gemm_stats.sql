@@ -15,7 +15,8 @@ CREATE TEMP VIEW xprof_gemm_stats(
   module,
   -- The instruction's name.
   op,
-  -- 'matmul', 'convolution', 'convolution_backward_input' or 'convolution_backward_filter'.
+  -- 'matmul', 'convolution', 'convolution_backward_input' or 'convolution_backward_filter'; for
+  -- cuDNN's attention 'attention' or 'attention_backward', with the sizes of queries times keys.
   kind,
   -- Rows of the result; of a convolution, its output positions over all images. Like the next
   -- four, NULL if a TPU profile lacks its HLO. For a fusion of several products, the largest one's.
@@ -38,8 +39,8 @@ CREATE TEMP VIEW xprof_gemm_stats(
   peak_percent,
   -- The most that one device can do with this type (see peak_rates). NULL if unknown.
   peak_tflops,
-  -- Operations per execution: 2 * batch * m * n * k, less what a convolution's padding saves, and
-  -- summed over the products of a fusion. On TPU the runtime's figure for the whole op.
+  -- Operations per execution: 2 * batch * m * n * k, less what padding or a causal mask saves, and
+  -- summed over the products of a fusion or of attention. On TPU the runtime's figure for the whole op.
   flops,
   -- The time of all executions.
   self_us,

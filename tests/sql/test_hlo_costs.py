@@ -68,6 +68,36 @@ def test_true_work(db):
     assert {op: tuple(work) for op, *work in rows if op in TRUE_WORK} == TRUE_WORK
 
 
+@pytest.mark.parametrize(
+    ("options", "queries", "sees"),
+    [
+        ({"mask_type": "NO_MASK"}, 6, lambda query, key: True),
+        ({"mask_type": "CAUSAL"}, 6, lambda query, key: key <= query),
+        ({"is_causal_mask": True}, 12, lambda query, key: key <= query),
+        ({"mask_type": "CAUSAL", "sliding_window_length": 3}, 8, lambda q, key: q - 3 < key <= q),
+        ({"mask_type": "PADDING_CAUSAL"}, 8, None),
+        ({"mask_type": "NO_MASK", "is_paged_attention": True}, 8, None),
+        ({"intermediate_tensor_shape": {"dimensions": ["2", "0"]}}, 8, None),
+    ],
+)
+def test_attention_counts_the_pairs_that_its_mask_leaves(db, options, queries, sees):
+    """Four heads share two heads' keys, which are 16 wide; values are 32 wide."""
+    profile = Profile()
+    entry = profile.module().entry
+    shapes = {"q": f"bf16[2,{queries},4,16]", "k": "bf16[2,8,2,16]", "v": "bf16[2,8,2,32]"}
+    operands = [entry.parameter(name, shape) for name, shape in shapes.items()]
+    scores = {"intermediate_tensor_shape": {"dimensions": ["2", "4", str(queries), "8"]}}
+    config = json.dumps({"cudnn_fmha_backend_config": scores | options})
+    for name in ("Softmax", "SoftmaxBackward"):
+        call = {"custom_call_target": f"__cudnn$fmha{name}", "backend_config": config}
+        entry.add(name, "custom-call", "(bf16[8], u8[0])", *operands, **call)
+    db.open(profile)
+    pairs = sees and 2 * 4 * sum(sees(query, key) for query in range(queries) for key in range(8))
+    assert db.column("SELECT flops FROM xprof_hlo_instructions WHERE target IS NOT NULL") == [
+        pairs and 2 * pairs * widths for widths in (16 + 32, 3 * 16 + 2 * 32)
+    ]
+
+
 def test_group_sizes_in_every_form_and_through_wrappers(db):
     db.open(opcodes_profile())
     db.check(

@@ -24,6 +24,15 @@ static bool select_by_name(void *state, Error *err) {
   return true;
 }
 
+static Text timed_op_of(const HloInstruction *instruction, bool on_gpu) {
+  const HloInstruction *owner = instruction->computation->owner;
+  if (!owner) return instruction->name;
+  // A GPU's events are named after the fusion or call that an async op wraps.
+  const HloInstruction *payload = hlo_async_payload(owner);
+  const bool names_payload = payload->opcode == HLO_FUSION || payload->opcode == HLO_CUSTOM_CALL;
+  return on_gpu && names_payload ? payload->name : owner->name;
+}
+
 static bool next(void *state, Error *err) {
   InstructionRow *row = state;
   if (!module_walk_next_item(&row->walk, select_by_name, err)) return false;
@@ -32,7 +41,8 @@ static bool next(void *state, Error *err) {
   const bool is_array = hlo_is_array(instruction->shape);
   row->instruction = *instruction;
   row->computation = computation->name;
-  row->timed_op = computation->owner ? computation->owner->name : instruction->name;
+  row->timed_op = timed_op_of(
+      instruction, computation->owner && profile_has_plane(row->walk.host->profile, PLANE_GPU));
   row->category = hlo_category(instruction);
   row->dtype = is_array ? hlo_type_name(instruction->shape->element_type) : NULL;
   row->result_bytes = saturate_to_int(instruction->bytes);
@@ -137,14 +147,15 @@ static const Column columns[] = {
     COLUMN_AS("position", InstructionRow, instruction.position,
               "Its place in that computation's schedule, from 0. NULL if that has none."),
     COLUMN(InstructionRow, is_root, "1 if it gives its computation's result."),
-    COLUMN(
-        InstructionRow, timed_op,
-        "The op whose time includes it: the outermost fusion or async op around it, else itself."),
+    COLUMN(InstructionRow, timed_op,
+           "The op whose time includes it: the outermost fusion or async op around it, else "
+           "itself. On a GPU, an async op leaves that to the fusion or call that it wraps."),
     COLUMN_AS("operands", InstructionRow, instruction.operand_count, "How many it has."),
     COLUMN_AS("users", InstructionRow, instruction.user_count, "How often it is an operand."),
     COMPUTED_COLUMN("target", VALUE_TEXT, target, "What a custom call calls. NULL for other ops."),
-    COMPUTED_COLUMN("gemm", VALUE_TEXT, gemm,
-                    "'matmul' or a kind of convolution, if it is one or fuses one; else NULL."),
+    COMPUTED_COLUMN(
+        "gemm", VALUE_TEXT, gemm,
+        "'matmul' or a kind of convolution or attention, if it is one or fuses one; else NULL."),
     COMPUTED_COLUMN("flops", VALUE_REAL, flops,
                     "Per execution: 2 per multiply-add, 1 per element of an element-wise op. NULL "
                     "for opaque calls and for control flow."),
