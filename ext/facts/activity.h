@@ -63,7 +63,7 @@ typedef struct DeviceEvent {
   uint32_t index;          // Its position on that line.
   bool starts_execution;   // False for the second and later kernels of one execution of the op.
   bool has_children;       // Other ops are nested in it, as in a `while`.
-  bool is_transfer;        // GPU: the driver recorded a memcpy or memset, not a kernel.
+  bool is_transfer;        // GPU: a memcpy or memset of the driver's, not a program's kernel.
   bool in_command_buffer;  // GPU: it came without its op, which was then worked out if possible.
 } DeviceEvent;
 

@@ -114,6 +114,50 @@ def test_a_loop_runs_its_graph_again_and_again(db, program):
     }
 
 
+def add_slice(program, name, *, asynchronous=False):
+    module = program.module
+    body = module.computation(f"fused_{name}")
+    part = body.add(f"{name}.part", "slice", "f32[4]", body.parameter(f"{name}.p", "f32[8]"))
+    body.add(f"{name}.root", "bitcast", "f32[2,2]", part)
+    home = module.computation(f"async_{name}") if asynchronous else module.entry
+    home.add(name, "fusion", "f32[2,2]", calls=[body])
+    if asynchronous:
+        module.entry.add(f"start_{name}", "async-start", "((), f32[2,2])", calls=[home])
+
+
+@pytest.mark.parametrize("copy", ["MemcpyD2D", "memcpy128", "memcpy32_post"])
+@pytest.mark.parametrize("asynchronous", [False, True])
+def test_a_fusion_that_only_moves_data_may_run_as_a_copy(db, program, copy, asynchronous):
+    add_slice(program, "slice.1", asynchronous=asynchronous)
+    program.add(program.module.entry, "copy.1 copy", "add.1 fusion abs")
+    program.launch("command_buffer_0", copy, copy, "add_1")
+    assert program.ops(db) == dict.fromkeys(("slice.1", "copy.1", "add.1"), (1, 1))
+    assert db.rows("SELECT compute_us, exposed_memcpy_us FROM device_breakdown") == [(1, 2)]
+
+
+def test_equal_moves_share_a_kernel_unless_they_are_asynchronous(db, program):
+    add_slice(program, "slice.1")
+    add_slice(program, "slice.2", asynchronous=True)
+    add_slice(program, "slice.3")
+    program.launch("command_buffer_0", "slice_1", "memcpy128", "slice_1")
+    assert program.ops(db) == {f"slice.{n}": (1, 1) for n in (1, 2, 3)}
+
+
+def test_an_asynchronous_call_runs_its_ops(db, program):
+    called, wrapper = program.module.computation("called"), program.module.computation("wrapper")
+    called.add("gemm.1", "custom-call", "f32[8]")
+    wrapper.add("inner", "call", "f32[8]", calls=[called])
+    program.module.entry.add("start", "async-start", "((), f32[8])", calls=[wrapper])
+    program.launch("command_buffer_0", GEMM)
+    assert program.ops(db) == {"gemm.1": (1, 1)}
+
+
+def test_a_kernel_that_steers_the_graph_is_no_library_call(db, program):
+    program.add(program.module.entry, "gemm.1 custom-call", "gemm.2 custom-call")
+    program.launch("command_buffer_0", GEMM, "set_case_condition", GEMM)
+    assert program.ops(db) == dict.fromkeys(("gemm.1", "gemm.2", "set_case_condition"), (1, 1))
+
+
 def test_kernels_that_fit_in_several_ways_stay_unmatched(db, program):
     program.add(program.module.entry, "a custom-call", "b custom-call", "add.1 fusion abs")
     program.launch("command_buffer_0", "mine", "mine", "mine", "add_1")

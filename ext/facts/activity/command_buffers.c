@@ -16,9 +16,13 @@ static Clue clue_from_kernel(const Schedule *schedule, const Op *kernel) {
       "rocclr_fill", "memset", "Memset", "Im2d2Col", "Im3d2Col", "populate_rng_state", NULL};
   static const char *const after[] = {"splitKreduce", "_PostGSU", NULL};
   static const char *const gemms[] = {"gemm", "gemv", "Cijk", "nvjet", NULL};
+  static const char *const branching[] = {"set_if_condition",    "set_if_else_condition",
+                                          "set_case_condition",  "set_for_condition",
+                                          "set_while_condition", NULL};
   Clue clue = {true, schedule_find_kernel(schedule, kernel->name), STEP_LIBRARY, ROLE_MAIN,
                contains_any(kernel->name, gemms)};
-  if (clue.position != NO_INDEX) {
+  // The kernels that steer a graph's loops and branches belong to no step.
+  if (clue.position != NO_INDEX || contains_any(kernel->name, branching)) {
     clue.kind = STEP_GENERATED;
   } else if (contains_any(kernel->name, collectives)) {
     clue.kind = STEP_COLLECTIVE;
@@ -52,7 +56,10 @@ static bool gather_clues(Matcher *matcher) {
     if (clue->known) continue;
     const Op *op = &matcher->draft->ops.list.items[event->op];
     *clue = event->in_command_buffer ? clue_from_kernel(schedule, op) : clue_from_op(matcher, op);
-    if (clue->position != NO_INDEX) matcher->has_own_kernel[clue->position] = true;
+    if (clue->position == NO_INDEX) continue;
+    // A fusion that ran as a copy outside the graphs has no kernel to lend.
+    const bool was_copy = event->is_transfer && schedule->steps.items[clue->position].may_copy;
+    matcher->has_own_kernel[clue->position] |= !was_copy;
   }
   for (uint32_t position = 0; position < schedule->steps.count; position++) {
     if (matcher->has_own_kernel[position]) continue;
@@ -60,6 +67,23 @@ static bool gather_clues(Matcher *matcher) {
     if (!array_push(borrowers, position)) return false;
   }
   return true;
+}
+
+// A fusion that only moves data ran as a copy if neither its kernel nor a twin's ever shows up.
+static bool list_kinds(Matcher *matcher) {
+  const Schedule *schedule = &matcher->schedule;
+  bool *has_kernel = alloc_zeroed(schedule->twins.keys.count, sizeof *has_kernel);
+  bool ok = has_kernel;
+  for (uint32_t position = 0; ok && position < schedule->steps.count; position++) {
+    has_kernel[schedule->steps.items[position].twins] |= matcher->has_own_kernel[position];
+  }
+  for (uint32_t position = 0; ok && position < schedule->steps.count; position++) {
+    const Step *step = &schedule->steps.items[position];
+    const bool is_copy = step->may_copy && !has_kernel[step->twins];
+    ok = array_push(&matcher->of_kind[is_copy ? STEP_COPY : step->kind], position);
+  }
+  free(has_kernel);
+  return ok;
 }
 
 static bool move_to_ops(Matcher *matcher) {
@@ -81,7 +105,8 @@ static bool match_program(Matcher matcher) {
   bool ok = schedule_init(&matcher.schedule, matcher.module);
   matcher.has_own_kernel = alloc_zeroed(schedule->steps.count, sizeof(bool));
   matcher.borrowers = alloc_zeroed(schedule->twins.keys.count, sizeof(Positions));
-  ok = ok && matcher.has_own_kernel && matcher.borrowers && gather_clues(&matcher);
+  ok = ok && matcher.has_own_kernel && matcher.borrowers && gather_clues(&matcher) &&
+       list_kinds(&matcher);
   if (ok) {
     matcher_place_kernels(&matcher);
     ok = move_to_ops(&matcher);
@@ -89,6 +114,7 @@ static bool match_program(Matcher matcher) {
   for (size_t i = 0; matcher.borrowers && i < schedule->twins.keys.count; i++) {
     array_free(&matcher.borrowers[i]);
   }
+  for (size_t kind = 0; kind < STEP_KIND_COUNT; kind++) array_free(&matcher.of_kind[kind]);
   free(matcher.borrowers);
   free(matcher.has_own_kernel);
   schedule_free(&matcher.schedule);

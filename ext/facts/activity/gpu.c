@@ -30,9 +30,21 @@ static const char *const stat_names[] = {
     [MEMSET_DETAILS] = "Memset_details",
 };
 
-static Text activity_kind(const Stat *stats) {
-  if (stats[MEMCPY_DETAILS].kind != STAT_ABSENT) return TEXT_OF("memcpy");
-  return stats[MEMSET_DETAILS].kind != STAT_ABSENT ? TEXT_OF("memset") : TEXT_OF("kernel");
+// CUDA's driver may run the copies of a graph as kernels: "memcpy128", "memcpy32_post".
+static bool is_drivers_copy(Text name) {
+  const size_t size = strlen("memcpy");
+  return name.size > size && text_starts_with(name, "memcpy") && name.data[size] >= '0' &&
+         name.data[size] <= '9';
+}
+
+static bool is_copy(const Scan *scan) {
+  return scan->stats[MEMCPY_DETAILS].kind != STAT_ABSENT ||
+         is_drivers_copy(scan->line->plane->types[scan->event.type].name);
+}
+
+static Text activity_kind(const Scan *scan) {
+  if (is_copy(scan)) return TEXT_OF("memcpy");
+  return scan->stats[MEMSET_DETAILS].kind != STAT_ABSENT ? TEXT_OF("memset") : TEXT_OF("kernel");
 }
 
 // XLA tags a whole graph as "command_buffer_7". Before 2025 it made each graph a computation of
@@ -52,7 +64,7 @@ static bool describe(const Scan *scan, Op *op, Error *err) {
   const Plane *plane = scan->line->plane;
   const Op kernel = {.origin = OP_FROM_KERNEL,
                      .name = plane->types[scan->event.type].name,
-                     .category = activity_kind(stats)};
+                     .category = activity_kind(scan)};
 
   if (stat_text(&stats[HLO_OP]).size) {
     *op = op_from_hlo_stats(stats[HLO_OP].text, &stats[HLO_MODULE], &stats[PROGRAM_ID]);
@@ -97,8 +109,7 @@ static bool keep_event(Draft *draft, OpCache *cache, const Scan *scan, Error *er
       .type = scan->event.type,
       .line = (uint32_t)(scan->line - draft->device.plane->lines),
       .index = scan->event.index,
-      .is_transfer =
-          stats[MEMCPY_DETAILS].kind != STAT_ABSENT || stats[MEMSET_DETAILS].kind != STAT_ABSENT,
+      .is_transfer = is_copy(scan) || stats[MEMSET_DETAILS].kind != STAT_ABSENT,
       .in_command_buffer =
           stat_text(&stats[HLO_OP]).size && draft->ops.list.items[*op].origin == OP_FROM_KERNEL,
   };
@@ -112,7 +123,8 @@ bool gpu_read(Draft *draft, Error *err) {
   Scan scan = {0};
   bool ok = stat_picker_init(&picker, plane, stat_names, STAT_COUNT, err);
   for (size_t i = 0; ok && !scan.failed && i < plane->line_count; i++) {
-    if (line_is_derived(&plane->lines[i])) continue;
+    // Samples of performance counters are no work, and begin long before it.
+    if (line_is_derived(&plane->lines[i]) || text_is(plane->lines[i].name, "_counters_")) continue;
     scan_line(&scan, &plane->lines[i], &picker, err);
     while (ok && scan_next(&scan)) {
       if (scan.event.occurrences == NO_INT) ok = keep_event(draft, &cache, &scan, err);

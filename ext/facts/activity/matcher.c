@@ -187,7 +187,7 @@ static void place_gap(const Matcher *matcher, Gap gap, Way way) {
     const Clue *clue = clue_of(matcher, kernel);
     mains += clue->kind == gap.kind && clue->role == ROLE_MAIN;
   }
-  const Candidates candidates = candidates_on(&matcher->schedule.of_kind[gap.kind], way);
+  const Candidates candidates = candidates_on(&matcher->of_kind[gap.kind], way);
   const size_t steps = candidate_count(&candidates);
   // A fusion may run as a plain copy, so spare copies need not belong to any copy step.
   if (!steps || mains < steps || (mains > steps && gap.kind == STEP_COPY)) return;

@@ -34,6 +34,7 @@ typedef struct Matcher {
   Schedule schedule;
   bool *has_own_kernel;  // By position.
   Positions *borrowers;  // By twin number: the steps that have no kernel of their own.
+  Positions of_kind[STEP_KIND_COUNT];
 } Matcher;
 
 // Sets the position of each kernel, or NO_INDEX, from the clues.

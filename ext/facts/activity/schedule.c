@@ -1,6 +1,7 @@
 #include "facts/activity/schedule.h"
 
 #include "hlo/describe.h"
+#include "hlo/fusion.h"
 
 enum { NO_STEP = STEP_KIND_COUNT };
 
@@ -9,7 +10,6 @@ static Text call_target(const HloInstruction *instruction) {
 }
 
 static int step_kind(const HloInstruction *instruction) {
-  if (instruction->opcode == HLO_ASYNC_START) instruction = hlo_async_payload(instruction);
   switch (instruction->opcode) {
     case HLO_FUSION:
     case HLO_SORT:
@@ -43,6 +43,16 @@ static bool is_library_fusion(const HloInstruction *instruction) {
   return text_contains(config, "__cudnn$fusion") || text_contains(config, "address_computation");
 }
 
+static bool only_moves_data(const HloInstruction *instruction) {
+  const HloComputation *body = hlo_callee(instruction, 0);
+  if (instruction->opcode != HLO_FUSION || !body || body->caller != instruction) return false;
+  const HloInstruction *move = hlo_before_bitcasts(body->root);
+  const bool is_update = move->opcode == HLO_DYNAMIC_UPDATE_SLICE;
+  return (is_update || move->opcode == HLO_DYNAMIC_SLICE || move->opcode == HLO_SLICE ||
+          move->opcode == HLO_COPY) &&
+         hlo_before_bitcasts(hlo_operand(move, is_update ? 1 : 0))->opcode == HLO_PARAMETER;
+}
+
 static void print_kernel_name(Buffer *out, Text instruction_name) {
   for (size_t i = 0; i < instruction_name.size; i++) {
     const char c = instruction_name.data[i];
@@ -52,9 +62,13 @@ static void print_kernel_name(Buffer *out, Text instruction_name) {
 
 // XLA compiles equal fusions once. Their operations and shapes tell them apart well enough, since
 // a fusion whose own kernel shows up is never taken for a twin.
-static uint32_t twins_of(Schedule *schedule, const HloInstruction *instruction, Buffer *key) {
+static uint32_t twins_of(Schedule *schedule, const Step *step, Buffer *key) {
+  const HloInstruction *instruction = step->instruction;
   const HloComputation *body = hlo_callee(instruction, 0);
   buffer_clear(key);
+  // Of two equal moves, XLA may make one an asynchronous copy and give the other a kernel.
+  const HloInstruction *caller = instruction->computation->caller;
+  if (step->may_copy && caller && caller->opcode == HLO_ASYNC_START) buffer_add_char(key, '&');
   if (instruction->opcode == HLO_FUSION && body && body->caller == instruction) {
     for (size_t i = 0; i < body->instruction_count; i++) {
       if (body->instructions[i].opcode == HLO_PARAMETER) continue;
@@ -80,9 +94,8 @@ static bool add_step(Schedule *schedule, Step step, Buffer *scratch) {
       !array_push(&schedule->position_of_name, position)) {
     return false;
   }
-  step.twins = twins_of(schedule, step.instruction, scratch);
-  return step.twins != NO_INDEX && array_push(&schedule->steps, step) &&
-         array_push(&schedule->of_kind[step.kind], position);
+  step.twins = twins_of(schedule, &step, scratch);
+  return step.twins != NO_INDEX && array_push(&schedule->steps, step);
 }
 
 // A computation that is being listed.
@@ -134,15 +147,27 @@ static bool visit_next(Flattener *flattener) {
     flattener->stack.count--;
     return true;
   }
-  const HloOpcode opcode = instruction->opcode;
-  if (opcode == HLO_WHILE || opcode == HLO_CALL || opcode == HLO_CONDITIONAL) {
-    return enter(flattener, instruction, loop);
+  const HloInstruction *payload =
+      instruction->opcode == HLO_ASYNC_START ? hlo_async_payload(instruction) : instruction;
+  if (payload != instruction) {
+    if (flattener->visited[payload->computation->index]) return true;
+    flattener->visited[payload->computation->index] = true;
   }
-  int kind = step_kind(instruction);
+  const HloOpcode opcode = payload->opcode;
+  if (opcode == HLO_WHILE || opcode == HLO_CALL || opcode == HLO_CONDITIONAL) {
+    return enter(flattener, payload, loop);
+  }
+  int kind = step_kind(payload);
+  // XLA names the kernels and tags of other asynchronous work after the instruction inside.
+  if (kind != STEP_COLLECTIVE) instruction = payload;
   if (kind == STEP_GENERATED && is_library_fusion(instruction)) kind = STEP_LIBRARY;
-  const bool is_gemm = text_starts_with(call_target(instruction), "__cublas$");
-  return kind == NO_STEP || add_step(schedule, (Step){instruction, (StepKind)kind, is_gemm, loop},
-                                     &flattener->scratch);
+  if (kind == NO_STEP) return true;
+  const Step step = {.instruction = instruction,
+                     .kind = (StepKind)kind,
+                     .is_gemm = text_starts_with(call_target(instruction), "__cublas$"),
+                     .may_copy = kind == STEP_GENERATED && only_moves_data(instruction),
+                     .loop = loop};
+  return add_step(schedule, step, &flattener->scratch);
 }
 
 bool schedule_init(Schedule *schedule, const HloModule *module) {
@@ -165,7 +190,6 @@ bool schedule_init(Schedule *schedule, const HloModule *module) {
 void schedule_free(Schedule *schedule) {
   array_free(&schedule->steps);
   array_free(&schedule->loops);
-  for (size_t kind = 0; kind < STEP_KIND_COUNT; kind++) array_free(&schedule->of_kind[kind]);
   free(schedule->position_of_instruction);
   interner_free(&schedule->kernel_names);
   array_free(&schedule->position_of_name);

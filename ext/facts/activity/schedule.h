@@ -16,6 +16,7 @@ typedef struct Step {
   const HloInstruction *instruction;
   StepKind kind;
   bool is_gemm;    // A call of cuBLAS or its like.
+  bool may_copy;   // A fusion that only moves data, for which XLA may write no kernel.
   uint32_t loop;   // The innermost one around it.
   uint32_t twins;  // A number shared by the steps that XLA may give one kernel.
 } Step;
@@ -32,7 +33,6 @@ typedef ARRAY(uint32_t) Positions;
 typedef struct Schedule {
   ARRAY(Step) steps;
   ARRAY(Loop) loops;
-  Positions of_kind[STEP_KIND_COUNT];
   uint32_t *position_of_instruction;  // By its index; NO_INDEX if it launches nothing.
   Interner kernel_names;              // The names that XLA would give the steps' kernels.
   Positions position_of_name;
