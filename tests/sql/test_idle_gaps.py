@@ -25,6 +25,7 @@ def gpu_with_gap(launch_us=1095):
         ("backend_compile", "compile"),
         ("$pxla.py:1209 compile", "compile"),
         ("cuMemcpyHtoDAsync_v2", "transfer"),
+        ("cuMemcpyDtoDAsync_v2", "launch"),
         ("cuStreamSynchronize", "sync"),
         ("PjitFunction(train_step)", "launch"),
         ("save_checkpoint", "host"),
@@ -39,6 +40,27 @@ def test_the_host_event_that_fills_a_gap_is_its_cause(db, event, cause):
     assert db.rows("SELECT device, start_ps, duration_us, cause, evidence FROM idle_gaps") == [
         ("GPU:0", 100 * US, 1000, cause, event)
     ]
+
+
+@pytest.mark.parametrize(
+    ("event", "cause"),
+    [("command_buffer::update", "launch"), ("custom-call.2", "launch"), ("CpuCallback", "host")],
+)
+def test_what_xla_does_within_a_program_is_launching(db, event, cause):
+    profile = gpu_with_gap()
+    profile.host().line("worker").event("jit_f:XLA GPU module", 150 * US, 948 * US)
+    profile.host().line("worker").event(event, 200 * US, 800 * US)
+    db.open(profile)
+    assert db.rows(VERDICTS) == [(cause, event)]
+
+
+def test_samples_of_counters_are_no_work(db):
+    profile = gpu_with_gap()
+    for time_us in (0, 600, 5000):
+        profile.gpu().line("_counters_").event("dram__bytes_read.sum", time_us * US, 0)
+    db.open(profile)
+    assert db.column("SELECT duration_us FROM idle_gaps") == [1000]
+    assert db.column("SELECT op FROM op_stats ORDER BY op") == ["a", "b"]
 
 
 def test_with_nothing_else_on_the_host_the_launch_was_late(db):

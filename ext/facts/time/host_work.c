@@ -33,6 +33,9 @@ static const NameRule rules[] = {
     {"load_data", ANYWHERE, CAUSE_INPUT},
     {" __next__", ANYWHERE, CAUSE_INPUT},
 
+    // A copy within the device is queued like a kernel.
+    {"MemcpyD2D", AT_START, CAUSE_LAUNCH},
+    {"MemcpyDtoD", ANYWHERE, CAUSE_LAUNCH},
     {"memcpy", ANYWHERE, CAUSE_TRANSFER},
     {"TransferTo", ANYWHERE, CAUSE_TRANSFER},
     {"TransferFrom", ANYWHERE, CAUSE_TRANSFER},
@@ -85,6 +88,13 @@ Cause cause_of_host_event(Text name) {
   const Cause of_function =
       name_rules_apply(rules, COUNT_OF(rules), text_after_last(name, " "), CAUSE_HOST);
   return of_function == CAUSE_COMPILE ? CAUSE_COMPILE : CAUSE_HOST;
+}
+
+bool is_program_launch(Text name) { return text_ends_with(name, ":XLA GPU module"); }
+
+Cause cause_within_launch(Text name) {
+  return name_rules_apply(rules, COUNT_OF(rules), name, CAUSE_LAUNCH) == CAUSE_LAUNCH ? CAUSE_LAUNCH
+                                                                                      : CAUSE_HOST;
 }
 
 bool is_background_thread(const Line *line) {

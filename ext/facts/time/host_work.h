@@ -20,5 +20,12 @@ const char *cause_name(Cause cause);
 
 Cause cause_of_host_event(Text name);
 
+// Whether the event spans XLA's launching of a whole GPU program.
+bool is_program_launch(Text name);
+
+// For an event of CAUSE_HOST within that: one that no rule knows is named after an op, a loop or a
+// graph that is being launched.
+Cause cause_within_launch(Text name);
+
 // Whether the thread works ahead of the device, which never waits for it directly.
 bool is_background_thread(const Line *line);

@@ -120,15 +120,25 @@ static void hear(Suspects *suspects, const Event *event, Verdict verdict) {
   if (ended < suspects->list.count) testify(&suspects->list.items[ended], event, verdict);
 }
 
-static bool hear_event(Inquiry *inquiry, const Event *event, Verdict verdict) {
+static bool is_within(const Event *inner, const Event *outer) {
+  return outer->start_ps <= inner->start_ps &&
+         inner->start_ps + inner->duration_ps <= outer->start_ps + outer->duration_ps;
+}
+
+// `program` is the latest launch of a whole program on the event's thread.
+static bool hear_event(Inquiry *inquiry, const Event *event, Verdict verdict, Event *program) {
   if (verdict.cause < CAUSE_LAUNCH) {
     const HostWait wait = {event->start_ps, event->start_ps + event->duration_ps, verdict.evidence};
     return array_push(&inquiry->waits.by_cause[verdict.cause], wait);
   }
-  if (verdict.cause == CAUSE_LAUNCH ||
-      (verdict.cause == CAUSE_HOST && event->duration_ps > inquiry->shortest_ps / 2)) {
-    for (size_t i = 0; i < inquiry->device_count; i++) hear(&inquiry->by_device[i], event, verdict);
+  if (verdict.cause == CAUSE_LAUNCH) {
+    if (is_program_launch(verdict.evidence)) *program = *event;
+  } else if (verdict.cause != CAUSE_HOST || event->duration_ps <= inquiry->shortest_ps / 2) {
+    return true;
+  } else if (is_within(event, program)) {
+    verdict.cause = cause_within_launch(verdict.evidence);
   }
+  for (size_t i = 0; i < inquiry->device_count; i++) hear(&inquiry->by_device[i], event, verdict);
   return true;
 }
 
@@ -142,14 +152,15 @@ static bool hear_plane(Inquiry *inquiry, const Plane *plane, Error *err) {
   for (size_t i = 0; ok && !scan.failed && i < plane->line_count; i++) {
     if (line_is_derived(&plane->lines[i]) || is_background_thread(&plane->lines[i])) continue;
     scan_line(&scan, &plane->lines[i], picker.known ? &picker : NULL, err);
+    Event program = {0};
     while (ok && scan_next(&scan)) {
       const Event *event = &scan.event;
       const bool is_marker = picker.known && scan.stats[0].kind != STAT_ABSENT;
       if (event->duration_ps <= 0 || event->occurrences != NO_INT || is_marker) continue;
       const Text name = plane->types[event->type].name;
       if (!causes[event->type]) causes[event->type] = (uint8_t)(1 + cause_of_host_event(name));
-      ok = hear_event(inquiry, event, (Verdict){causes[event->type] - 1, name}) ||
-           fail_no_memory(err);
+      const Verdict verdict = {causes[event->type] - 1, name};
+      ok = hear_event(inquiry, event, verdict, &program) || fail_no_memory(err);
     }
   }
   ok = scan_finish(&scan) && ok;
