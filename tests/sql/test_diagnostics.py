@@ -60,6 +60,14 @@ def test_launches_without_a_device_plane(db):
     assert "the host launched work on a device" in row
 
 
+def test_a_gpu_plugin_whose_profiler_did_not_start(db):
+    profile = Profile()
+    profile.plane("/host:metadata", gpu_version="cuda 13000")
+    profile.host().line("main").event("PjRtCApiLoadedExecutable::Execute", 0, US)
+    [row] = found(db, "no_device_events", profile)
+    assert "the host launched work on a device" in row
+
+
 def test_a_capture_of_the_host_alone_lacks_no_device(db):
     profile = Profile()
     profile.host().line("main").event("work", 0, US)

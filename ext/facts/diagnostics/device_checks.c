@@ -30,6 +30,19 @@ static bool is_launch_call(Text name) {
   return false;
 }
 
+// If a GPU plugin's profiler fails to start, all that remains is JAX's calls into that plugin.
+static bool called_gpu_plugin(Profile *profile, bool *called, Error *err) {
+  Plane *metadata = profile_plane(profile, "/host:metadata");
+  const Plane *host = profile_plane(profile, "/host:CPU");
+  for (size_t i = 0; metadata && host && i < host->type_count; i++) {
+    if (!text_is(host->types[i].name, "PjRtCApiLoadedExecutable::Execute")) continue;
+    if (!plane_load_names(metadata, err)) return false;
+    *called |= plane_has_stat_name(metadata, "gpu_version");
+    break;
+  }
+  return true;
+}
+
 static bool find_launches(Profile *profile, bool *launched, Error *err) {
   if (!planes_load(profile, PLANES_OF(PLANE_HOST), err)) return false;
   for (size_t i = 0; i < profile->plane_count; i++) {
@@ -39,14 +52,14 @@ static bool find_launches(Profile *profile, bool *launched, Error *err) {
     for (size_t j = 0; j < plane->type_count; j++)
       *launched |= is_launch_call(plane->types[j].name);
   }
-  return true;
+  return *launched || called_gpu_plugin(profile, launched, err);
 }
 
 static bool check_device_events(Profile *profile, Report *report, Error *err) {
   static const char advice[] =
       "keep device_tracer_level at 1; run whole steps inside the capture, and wait for them "
       "(block_until_ready) before it stops; on a GPU, check that CUPTI or rocprofiler can be "
-      "loaded";
+      "loaded, and try without advanced_configuration";
   const Activity *activity = activity_of(profile, err);
   if (!activity || used_an_accelerator(activity)) return activity;
   NameList empty = {0};
