@@ -24,7 +24,8 @@ VOCABULARY, WIDTH, HEADS, BATCH, LENGTH, BLOCKS = 4096, 512, 8, 16, 256, 3
 LEARNING_RATE, MOMENTUM = 0.01, 0.9
 
 WITHOUT_GRAPHS = "--xla_gpu_enable_command_buffer="
-WITH_GRAPHS = "--xla_enable_command_buffers_during_profiling=true"  # Else XLA suspends them.
+# JAX 0.11.2 keeps its graphs during a capture anyway; a release that suspends them needs this.
+WITH_GRAPHS = "--xla_enable_command_buffers_during_profiling=true"
 
 Array = Any
 Weights = dict[str, Any]
