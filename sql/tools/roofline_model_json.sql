@@ -61,6 +61,9 @@ ops AS (
         source_info, '&', '&amp;'), '<', '&lt;'), '>', '&gt;'), '"', '&quot;'), '''', '&#39;')
     )) AS source_html
   FROM xprof_roofline_model
+  ORDER BY run, include_infeed_outfeed DESC, step <> 'Total', step <> 'Average', 0 + step, rank
+  -- Keeps SQLite from dropping the order.
+  LIMIT -1
 ),
 cells AS (
   SELECT run, json_object('c', json_array(
@@ -103,67 +106,64 @@ cells AS (
     json_object('v', source_html)
   )) AS json
   FROM ops
-  ORDER BY run, include_infeed_outfeed DESC, step <> 'Total', step <> 'Average', 0 + step, rank
-  -- Keeps SQLite from dropping the order.
-  LIMIT -1
 ),
-tables AS (
-  SELECT run, json_group_array(json(iif(
+lines AS (
+  SELECT run, iif(
     platform = 'GPU',
     json_remove(json, '$.c[24]', '$.c[23]', '$.c[22]', '$.c[18]', '$.c[17]', '$.c[16]', '$.c[11]'),
     json
-  ))) AS rows
+  ) AS json
   FROM cells
   CROSS JOIN xprof__hardware USING (run)
-  GROUP BY run
+  -- With a row for every run, `tables` can lead the join, which then copies no table.
+  UNION ALL
+  SELECT run, NULL FROM xprof_runs
 ),
+tables AS (SELECT run, group_concat(json) AS rows FROM lines GROUP BY run),
 warnings AS (
   SELECT run, json_object('c', json_array(json_object('v', 'WARNING'), json_object('v', message))) AS json
   FROM xprof__step_warnings
   WHERE trimmed = 1
 )
-SELECT run, json_array(
-  json_object(
-    'cols', json((
-      SELECT json_group_array(json_object(
-        'id', id, 'label', iif(platform = 'GPU' AND gpu_label <> '', gpu_label, label), 'type', type
-      ))
-      FROM columns
-      WHERE platform <> 'GPU' OR gpu_label IS NOT NULL
-    )),
-    'p', json_patch(
-      json_object(
-        'device_type', iif(platform = 'CPU' AND rows IS NULL, '', peaks.device_type),
-        'hbm_ridge_point', printf('%g', peaks.hbm_ridge_point),
-        'vmem_write_ridge_point', printf('%g', peaks.vmem_write_ridge_point),
-        'peak_flop_rate', printf('%g', peaks.peak_flop_rate),
-        'peak_hbm_bw', printf('%g', peaks.peak_hbm_bw),
-        'peak_vmem_write_bw', printf('%g', peaks.peak_vmem_write_bw)
-      ),
-      iif(platform = 'GPU', '{}', json_object(
-        'cmem_read_ridge_point', printf('%g', peaks.cmem_read_ridge_point),
-        'cmem_write_ridge_point', printf('%g', peaks.cmem_write_ridge_point),
-        'vmem_read_ridge_point', printf('%g', peaks.vmem_read_ridge_point),
-        'peak_cmem_read_bw', printf('%g', peaks.peak_cmem_read_bw),
-        'peak_cmem_write_bw', printf('%g', peaks.peak_cmem_write_bw),
-        'peak_vmem_read_bw', printf('%g', peaks.peak_vmem_read_bw),
-        'has_cmem', printf('%g', peaks.has_cmem),
-        'has_merged_vmem', printf('%g', peaks.has_merged_vmem),
-        'megacore', printf('%g', peaks.megacore),
-        'time_scale_multiplier', printf('%g', peaks.time_scale_multiplier)
-      ))
+SELECT
+  run,
+  '[{"cols":' || (
+    SELECT json_group_array(json_object(
+      'id', id, 'label', iif(platform = 'GPU' AND gpu_label <> '', gpu_label, label), 'type', type
+    ))
+    FROM columns
+    WHERE platform <> 'GPU' OR gpu_label IS NOT NULL
+  )
+  || ',"p":' || json_patch(
+    json_object(
+      'device_type', iif(platform = 'CPU' AND rows IS NULL, '', peaks.device_type),
+      'hbm_ridge_point', printf('%g', peaks.hbm_ridge_point),
+      'vmem_write_ridge_point', printf('%g', peaks.vmem_write_ridge_point),
+      'peak_flop_rate', printf('%g', peaks.peak_flop_rate),
+      'peak_hbm_bw', printf('%g', peaks.peak_hbm_bw),
+      'peak_vmem_write_bw', printf('%g', peaks.peak_vmem_write_bw)
     ),
-    'rows', json(coalesce(rows, '[]'))
-  ),
-  json_object(
+    iif(platform = 'GPU', '{}', json_object(
+      'cmem_read_ridge_point', printf('%g', peaks.cmem_read_ridge_point),
+      'cmem_write_ridge_point', printf('%g', peaks.cmem_write_ridge_point),
+      'vmem_read_ridge_point', printf('%g', peaks.vmem_read_ridge_point),
+      'peak_cmem_read_bw', printf('%g', peaks.peak_cmem_read_bw),
+      'peak_cmem_write_bw', printf('%g', peaks.peak_cmem_write_bw),
+      'peak_vmem_read_bw', printf('%g', peaks.peak_vmem_read_bw),
+      'has_cmem', printf('%g', peaks.has_cmem),
+      'has_merged_vmem', printf('%g', peaks.has_merged_vmem),
+      'megacore', printf('%g', peaks.megacore),
+      'time_scale_multiplier', printf('%g', peaks.time_scale_multiplier)
+    ))
+  )
+  || ',"rows":[' || coalesce(rows, '') || (']},' || json_object(
     'cols', json_array(
       json_object('id', 'severity', 'label', 'Severity', 'type', 'string'),
       json_object('id', 'message', 'label', 'Message', 'type', 'string')
     ),
     'rows', json(iif(rows IS NULL, '[]', '[' || coalesce(warnings.json, '') || ']'))
-  )
-)
-FROM xprof__hardware
-JOIN xprof_roofline_model_peaks AS peaks USING (run)
-LEFT JOIN tables USING (run)
+  ) || ']')
+FROM tables
+CROSS JOIN xprof__hardware USING (run)
+CROSS JOIN xprof_roofline_model_peaks AS peaks USING (run)
 LEFT JOIN warnings USING (run);
