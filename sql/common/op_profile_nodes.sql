@@ -9,45 +9,71 @@ VALUES ('program'), ('category'), ('provenance');
 --
 -- A SparseCore op has a row too, whose `top_*` columns are those of the op that launched it.
 -- `host` and `record` lead to an op's texts in xprof_fact_op_records.
-CREATE TEMP VIEW xprof__op_profile_records AS
+CREATE TEMP VIEW xprof__op_profile_sums AS
 SELECT
-  run, name, is_sparse, host, record, tensor_cores, top_program_id, top_name, self_ps,
-  occurrences, time_ps, normalized_ps, flops, model_flops, hbm_bytes, read_bytes, write_bytes,
-  first_value(program_name) OVER top AS top_program_name,
-  first_value(category) OVER top AS top_category,
-  first_value(provenance) OVER top AS top_provenance,
-  first_value(twins) OVER top AS top_twins,
-  first_value(time_ps) OVER top AS top_ps,
-  count(*) OVER top - 1 AS sparse_ops
+  run,
+  run_has_sparse,
+  name,
+  parent_name IS NOT NULL AS is_sparse,
+  coalesce(parent_program_id, program_id) AS top_program_id,
+  coalesce(parent_name, name) AS top_name,
+  coalesce(program_name, 'main') AS program_name,
+  category,
+  provenance,
+  iif(deduplicated_name = '', name, deduplicated_name) AS twins,
+  min(host) AS host,
+  record,
+  sum(tensor_cores) AS tensor_cores,
+  sum(occurrences) AS occurrences,
+  sum(time_ps) AS time_ps,
+  sum(self_ps) AS self_ps,
+  sum(normalized_ps) AS normalized_ps,
+  total(flops) AS flops,
+  total(model_flops) AS model_flops,
+  total(hbm_bytes) AS hbm_bytes,
+  total(cmem_read_bytes + vmem_read_bytes) AS read_bytes,
+  total(cmem_write_bytes + vmem_write_bytes) AS write_bytes
 FROM (
   SELECT
     run,
-    name,
-    parent_name IS NOT NULL AS is_sparse,
-    coalesce(parent_program_id, program_id) AS top_program_id,
-    coalesce(parent_name, name) AS top_name,
-    coalesce(program_name, 'main') AS program_name,
-    category,
-    provenance,
-    iif(deduplicated_name = '', name, deduplicated_name) AS twins,
-    min(host) AS host,
-    record,
-    sum(tensor_cores) AS tensor_cores,
-    sum(occurrences) AS occurrences,
-    sum(time_ps) AS time_ps,
-    sum(self_ps) AS self_ps,
-    sum(normalized_ps) AS normalized_ps,
-    total(flops) AS flops,
-    total(model_flops) AS model_flops,
-    total(hbm_bytes) AS hbm_bytes,
-    total(cmem_read_bytes + vmem_read_bytes) AS read_bytes,
-    total(cmem_write_bytes + vmem_write_bytes) AS write_bytes
-  FROM xprof_fact_op_records
-  GROUP BY run, name, program_id, parent_name, parent_program_id
+    EXISTS (
+      SELECT 1 FROM xprof_fact_op_records WHERE run = own.run AND parent_name IS NOT NULL
+    ) AS run_has_sparse
+  FROM xprof_fact_hardware AS own
+  GROUP BY run
 )
-WINDOW top AS (
-  PARTITION BY run, top_name, top_program_id ORDER BY is_sparse
-  ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+CROSS JOIN xprof_fact_op_records USING (run)
+GROUP BY name, program_id, parent_name, parent_program_id, run, run_has_sparse;
+
+-- The same rows with more `top_*` columns, and the number of SparseCore ops under that op.
+CREATE TEMP VIEW xprof__op_profile_records AS
+-- Most runs have no such ops, and are spared the window.
+SELECT
+  *,
+  program_name AS top_program_name,
+  category AS top_category,
+  provenance AS top_provenance,
+  twins AS top_twins,
+  time_ps AS top_ps,
+  0 AS sparse_ops
+FROM xprof__op_profile_sums
+WHERE NOT run_has_sparse
+UNION ALL
+SELECT * FROM (
+  SELECT
+    *,
+    first_value(program_name) OVER top,
+    first_value(category) OVER top,
+    first_value(provenance) OVER top,
+    first_value(twins) OVER top,
+    first_value(time_ps) OVER top,
+    count(*) OVER top - 1
+  FROM xprof__op_profile_sums
+  WHERE run_has_sparse
+  WINDOW top AS (
+    PARTITION BY run, top_name, top_program_id ORDER BY is_sparse
+    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+  )
 );
 
 -- Those ops with their place in each tree: one row per run, grouping and op.
@@ -176,24 +202,27 @@ SELECT
   END AS name,
   iif(label GLOB 'c*', families, children) AS children,
   iif(label GLOB 'c*', occurrences, 0) AS occurrences,
-  time_ps, normalized_ps, flops, model_flops, hbm_bytes, read_bytes, write_bytes,
-  0 AS max_rank, NULL AS host, NULL AS record, NULL AS tensor_cores
+  time_ps, normalized_ps, flops, model_flops, hbm_bytes, read_bytes, write_bytes
 FROM keyed
 WHERE stands_for_node;
 
--- The nodes of op_profile under the categories: one row per run, grouping and node. Their sort keys
--- and depths count from the category, which `place` names.
+-- The nodes of op_profile under the categories: one row per run, grouping and node. Their depths
+-- count from the category, which `place` names.
 --
 -- An op's family is the ops that the compiler found equal to it. One of two or more gets a node
 -- above them, which takes its texts from the longest.
 CREATE TEMP VIEW xprof__op_profile_leaves AS
-WITH families AS (
+WITH ops AS (
+  SELECT *, printf('%016x', ~top_ps) || top_name || char(0) || top_program_id AS longest_first
+  FROM xprof__op_profile_ops
+  WHERE has_node
+),
+families AS (
   SELECT
-    run, group_by, place, top_twins, name, is_sparse, sparse_ops, host, record, tensor_cores,
+    run, group_by, place, top_twins, longest_first,
+    name, is_sparse, sparse_ops, host, record, tensor_cores,
     occurrences, time_ps, normalized_ps, flops, model_flops, hbm_bytes, read_bytes, write_bytes,
-    dense_rank() OVER (
-      PARTITION BY run, group_by, place, top_twins ORDER BY top_ps DESC, top_name, top_program_id
-    ) AS twin_rank,
+    longest_first = min(longest_first) OVER family AND NOT is_sparse AS is_longest,
     sum(NOT is_sparse) OVER family AS members,
     sum(occurrences) FILTER (WHERE NOT is_sparse) OVER family AS all_occurrences,
     sum(time_ps) FILTER (WHERE NOT is_sparse) OVER family AS all_time_ps,
@@ -203,24 +232,14 @@ WITH families AS (
     sum(hbm_bytes) FILTER (WHERE NOT is_sparse) OVER family AS all_hbm_bytes,
     sum(read_bytes) FILTER (WHERE NOT is_sparse) OVER family AS all_read_bytes,
     sum(write_bytes) FILTER (WHERE NOT is_sparse) OVER family AS all_write_bytes
-  FROM xprof__op_profile_ops
-  WHERE has_node
-  WINDOW family AS (PARTITION BY run, group_by, place, top_twins)
-),
-ranked AS (
-  SELECT
-    *,
-    dense_rank() OVER (
-      PARTITION BY run, group_by, place ORDER BY all_time_ps DESC, top_twins
-    ) AS rank
-  FROM families
+  FROM ops
+  WINDOW family AS (PARTITION BY top_twins, place, run, group_by)
 )
 SELECT
   run,
   group_by,
   place,
-  printf('%08x', rank) || iif(is_family, '', printf('%08x', twin_rank))
-    || iif(is_sparse, printf('%016x%08x%s', ~time_ps, record, host), '') AS sort_key,
+  NULL AS sort_key,
   1 + (members > 1 AND NOT is_family) + is_sparse AS depth,
   CASE WHEN is_family THEN 'duplicates' WHEN is_sparse THEN 'sparse_core_op' ELSE 'op' END AS kind,
   name || iif(is_family, ' and its duplicate(s)', '') AS name,
@@ -233,25 +252,42 @@ SELECT
   iif(is_family, all_hbm_bytes, hbm_bytes) AS hbm_bytes,
   iif(is_family, all_read_bytes, read_bytes) AS read_bytes,
   iif(is_family, all_write_bytes, write_bytes) AS write_bytes,
-  max(rank, twin_rank) AS max_rank,
-  host,
-  record,
-  tensor_cores
-FROM ranked
+  host, record, tensor_cores, members, all_time_ps, top_twins, longest_first
+FROM families
 CROSS JOIN (SELECT 0 AS is_family UNION ALL SELECT 1)
-WHERE NOT is_family OR (members > 1 AND twin_rank = 1 AND NOT is_sparse);
+WHERE NOT is_family OR (members > 1 AND is_longest);
 
 -- All nodes of op_profile down to the ops: one row per run, grouping and node.
+--
+-- `max_rank` is the larger of two ranks: that of a leaf's family in the category, and that of its
+-- op in the family. It is 0 for a branch.
 CREATE TEMP VIEW xprof__op_profile_nodes AS
 SELECT
   run,
   group_by,
-  max(iif(host IS NULL, sort_key, '')) OVER category || iif(host IS NULL, '', sort_key) AS sort_key,
-  max(iif(host IS NULL, depth, 0)) OVER category + iif(host IS NULL, 0, depth) AS depth,
-  kind, name, children, max_rank, host, record, tensor_cores,
+  max(sort_key) OVER so_far || iif(host IS NULL, '', printf('%08x', count(*) OVER so_far))
+    AS sort_key,
+  sum(iif(host IS NULL, depth, 0)) OVER so_far + iif(host IS NULL, 0, depth) AS depth,
+  max(
+    sum(host IS NOT NULL AND depth = 1) OVER so_far,
+    -- The ops so far, less those of earlier families.
+    sum(kind = 'op') OVER so_far - sum(members * (depth = 1)) OVER so_far + members
+  ) AS max_rank,
+  kind, name, children, host, record, tensor_cores,
   occurrences, time_ps, normalized_ps, flops, model_flops, hbm_bytes, read_bytes, write_bytes
-FROM (SELECT * FROM xprof__op_profile_branches UNION ALL SELECT * FROM xprof__op_profile_leaves)
-WINDOW category AS (PARTITION BY run, group_by, place);
+FROM (
+  SELECT * FROM xprof__op_profile_leaves
+  UNION ALL
+  SELECT *, NULL AS host, NULL, NULL, 0 AS members, NULL, NULL, NULL
+  FROM xprof__op_profile_branches
+)
+-- A category comes before its leaves.
+WINDOW so_far AS (
+  PARTITION BY run, group_by, place
+  ORDER BY
+    all_time_ps DESC NULLS FIRST, top_twins, longest_first, depth, time_ps DESC, record, host
+  ROWS UNBOUNDED PRECEDING
+);
 
 -- What the nodes of op_profile are measured against: one row per run.
 CREATE TEMP VIEW xprof__op_profile_totals AS

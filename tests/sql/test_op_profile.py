@@ -182,6 +182,50 @@ def test_sparse_core_ops_lie_under_the_op_that_launched_them(db):
     )
 
 
+def test_a_family_counts_no_sparse_core_op_and_other_runs_keep_their_ops(db):
+    profile, plain = Profile(), Profile()
+    core = profile.plane("/device:TPU:0 SparseCore 0")
+    gather = core.event_type("gather", program_id=Uint(1), symbol_id=Uint(9))
+    for number, name in enumerate(("a", "b"), 1):
+        start, offload = number * 100 * US, {"offload_core_id": Uint(0)}
+        launch = {**offload, "tc_offload_start_id": number}
+        profile.tpu().op(name, start, number * 20 * US, launch, deduplicated_name="a")
+        core.line("Sparse Core Modules").event(
+            "m", start, 10 * US, offload, tc_offload_start_id=Uint(number)
+        )
+        core.line("Sparse Core Ops").event(gather, start, number * US)
+    plain.tpu().op("c", 0, 5 * US)
+    db.open(profile, name="sparse")
+    db.open(plain, name="plain")
+    db.check(
+        """SELECT run, depth, name, children, time_us FROM op_profile
+           WHERE group_by = 'category' AND depth >= 2""",
+        """
+        run    | depth | name                   | children | time_us
+        plain  | 2     | c                      | 0        | 5
+        sparse | 2     | b and its duplicate(s) | 2        | 60
+        sparse | 3     | b                      | 1        | 40
+        sparse | 4     | gather                 | 0        | 2
+        sparse | 3     | a                      | 1        | 20
+        sparse | 4     | gather                 | 0        | 1
+        """,
+    )
+
+
+def test_each_family_has_its_own_hundred_children(db):
+    profile = Profile()
+    for number in range(240):
+        family = "a" if number < 120 else "b"
+        profile.tpu().op(
+            f"op.{number}", number * 300 * US, (number + 1) * US, deduplicated_name=family
+        )
+    db.open(profile)
+    families = find(document(db)["byProgram"], "loop fusion")["children"]
+    assert [[op["name"] for op in family["children"]] for family in families] == [
+        [f"op.{longest - rank}" for rank in range(100)] for longest in (239, 119)
+    ]
+
+
 def test_only_the_json_stops_at_a_hundred_children(db):
     profile = Profile()
     for number in range(150):
