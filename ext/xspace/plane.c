@@ -102,14 +102,25 @@ static bool find_lines(void *context, Error *err) {
   return false;
 }
 
-static bool outline_line(void *plane, size_t index, Error *err) {
-  return line_outline(&((Plane *)plane)->lines[index], err);
+static bool load_names(void *plane, Error *err) { return dictionary_load(plane, err); }
+
+bool plane_load_names(Plane *plane, Error *err) {
+  return lazy_run(&plane->state.lines_found, find_lines, plane, err) &&
+         lazy_run(&plane->state.named, load_names, plane, err);
 }
 
-static bool outline(void *context, Error *err) {
+// The part after the last line is the dictionaries, which a core reads while another is busy with
+// a long line.
+static bool outline_part(void *context, size_t index, Error *err) {
   Plane *plane = context;
+  return index < plane->line_count ? line_outline(&plane->lines[index], err)
+                                   : plane_load_names(plane, err);
+}
+
+static bool outline_parts(Plane *plane, bool with_names, Error *err) {
   if (!lazy_run(&plane->state.lines_found, find_lines, plane, err)) return false;
-  if (parallel_for(plane->line_count, outline_line, plane, err)) return true;
+  const size_t parts = plane->line_count + (with_names && plane->line_count);
+  if (parallel_for(parts, outline_part, plane, err)) return true;
   for (size_t i = 0; i < plane->line_count; i++) {
     Line *line = &plane->lines[i];
     line_free(line);
@@ -118,12 +129,9 @@ static bool outline(void *context, Error *err) {
   return false;
 }
 
-static bool load_names(void *plane, Error *err) { return dictionary_load(plane, err); }
+static bool outline(void *plane, Error *err) { return outline_parts(plane, false, err); }
 
-bool plane_load_names(Plane *plane, Error *err) {
-  return lazy_run(&plane->state.lines_found, find_lines, plane, err) &&
-         lazy_run(&plane->state.named, load_names, plane, err);
-}
+static bool outline_with_names(void *plane, Error *err) { return outline_parts(plane, true, err); }
 
 static bool find_epoch(Profile *profile, void *fact, Error *err) {
   int64_t *epoch_ns = fact;
@@ -147,7 +155,7 @@ bool profile_epoch_ns(Profile *profile, int64_t *out, Error *err) {
 
 static bool load(void *context, Error *err) {
   Plane *plane = context;
-  if (!lazy_run(&plane->state.outlined, outline, plane, err) || !plane_load_names(plane, err))
+  if (!lazy_run(&plane->state.outlined, outline_with_names, plane, err) || !plane_load_names(plane, err))
     return false;
   for (size_t i = 0; i < plane->line_count; i++) {
     Line *line = &plane->lines[i];

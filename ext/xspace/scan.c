@@ -182,7 +182,7 @@ ALWAYS_INLINE bool next_event(Scan *scan, bool bmi2) {
     return false;
   }
   const Line *line = scan->line;
-  if (scan->next_index >= line->event_count) {
+  if (scan->next_index >= scan->end_index) {
     // Callers index arrays by event, so the count must hold even if the bytes do not.
     error_set(scan->err, ERROR_CORRUPT, "the file changed while it was being read");
     return stop(scan);
@@ -210,7 +210,8 @@ void scan_piece(Scan *scan, Piece piece, const StatPicker *picker, Error *err) {
     scan->window.source = source;
     scan->window.size = 0;
   }
-  scan->next = cpu_has_fast_bmi2() ? next_event_with_bmi2 : next_event_anywhere;
+  scan->has_avx2 = cpu_has_avx2_and_bmi2();
+  scan->next = scan->has_avx2 ? next_event_with_bmi2 : next_event_anywhere;
   scan->line = line;
   scan->failed = false;
   scan->picker = picker && picker->known ? picker : NULL;
@@ -220,6 +221,7 @@ void scan_piece(Scan *scan, Piece piece, const StatPicker *picker, Error *err) {
   scan_seek(scan, line->chunks[piece.first_chunk].offset,
             line->chunks[piece.first_chunk].first_event);
   scan->rest.end = line->chunks[piece.end_chunk].offset;
+  scan->end_index = line->chunks[piece.end_chunk].first_event;
   scan->ahead = window_ahead(&scan->window, scan->rest);
 }
 
@@ -231,6 +233,7 @@ void scan_seek(Scan *scan, uint64_t offset, uint32_t index) {
   scan->rest = (Extent){offset, scan->line->extent.end};
   scan->ahead = window_ahead(&scan->window, scan->rest);
   scan->next_index = index;
+  scan->end_index = scan->line->event_count;
 }
 
 void scan_skip_types(Scan *scan, const bool *wanted) {

@@ -30,12 +30,14 @@ typedef struct Scan {
   bool failed;
 
   bool (*next)(struct Scan *scan);  // The decoder for this processor.
+  bool has_avx2;
   const StatPicker *picker;
   Error *err;
   Window window;
   Wire ahead;  // The part of `rest` that is in the window.
   Extent rest;
   uint32_t next_index;
+  uint32_t end_index;
 } Scan;
 
 // A stretch of a line: its chunks [first_chunk, end_chunk).

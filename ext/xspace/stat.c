@@ -82,10 +82,21 @@ void stat_picker_free(StatPicker *picker) {
   picker->slots = NULL;
 }
 
+// Whether the stat starts with an id that the picker does not want.
+static bool is_unwanted(const StatPicker *picker, Text stat) {
+  const uint8_t *bytes = (const uint8_t *)stat.data;
+  return stat.size >= 2 && bytes[0] == STAT_METADATA_ID && bytes[1] < sizeof picker->by_id &&
+         !picker->by_id[bytes[1]];
+}
+
 void stat_pick(const StatPicker *picker, StatList list, Stat *out) {
   for (size_t i = 0; i < picker->count; i++) out[i] = (Stat){0};
-  Stat stat;
-  for (uint32_t name; picker->known && stat_next(picker->plane, &list, &name, &stat);) {
+  for (WireField field; picker->known && wire_next(&list.wire, &field);) {
+    if (field.tag != list.tag || is_unwanted(picker, field.bytes)) continue;
+    Wire message = wire_over(field.bytes);
+    uint32_t name = 0;
+    Stat stat;
+    if (!stat_decode(picker->plane, &message, &name, &stat)) return;
     if (picker->slots[name]) out[picker->slots[name] - 1] = stat;
   }
 }

@@ -32,14 +32,18 @@ typedef struct Collector {
 
 static void forget_modules(void *context) { ((Collector *)context)->modules.count = 0; }
 
-static bool note_module(void *context, const TpuEvent *event, Error *err) {
+static bool note_modules(void *context, const TpuEvent *events, size_t count, Error *err) {
   Collector *collector = context;
-  if (!event->has_offload) return true;
-  const Module module = {.start_ps = event->device_start_ps,
-                         .end_ps = event->device_start_ps + event->times.time_ps,
-                         .index = event->index,
-                         .offload = interner_find(&collector->offloads, KEY_OF(event->offload))};
-  return array_push(&collector->modules, module) || fail_no_memory(err);
+  for (const TpuEvent *event = events; event < events + count; event++) {
+    const Offload *offload = tpu_event_offload(event);
+    if (!offload) continue;
+    const Module module = {.start_ps = event->device_start_ps,
+                           .end_ps = event->device_start_ps + event->time_ps,
+                           .index = event->index,
+                           .offload = interner_find(&collector->offloads, KEY_OF(*offload))};
+    if (!array_push(&collector->modules, module)) return fail_no_memory(err);
+  }
+  return true;
 }
 
 static int compare_modules(const void *left, const void *right) {
@@ -51,7 +55,7 @@ static int compare_modules(const void *left, const void *right) {
 
 static bool find_modules(Collector *collector, Error *err) {
   const Line *line = plane_line(collector->plane, "Sparse Core Modules");
-  const TpuVisitor visitor = {collector, note_module, forget_modules, NULL};
+  const TpuVisitor visitor = {collector, note_modules, forget_modules, NULL};
   collector->modules.count = 0;
   if (line && !tpu_events_visit(line, &visitor, err)) return false;
   array_sort(&collector->modules, compare_modules);
@@ -76,7 +80,7 @@ static const Module *module_of(const Collector *collector, const TpuEvent *event
   if (low == collector->modules.count) return NULL;
   const Module *module = &collector->modules.items[low];
   const bool holds = module->start_ps <= event->device_start_ps &&
-                     event->device_start_ps + event->times.time_ps <= module->end_ps;
+                     event->device_start_ps + event->time_ps <= module->end_ps;
   return holds ? module : NULL;
 }
 
@@ -86,25 +90,32 @@ static void forget_ops(void *context) {
   int_map_free(&collector->positions);
 }
 
-static bool note_op(void *context, const TpuEvent *event, Error *err) {
-  Collector *collector = context;
+static bool note_op(Collector *collector, const TpuEvent *event, Error *err) {
   const Module *module = module_of(collector, event);
   if (!module || module->offload == NO_INDEX) return true;
   collector->owners.items[module->offload] = collector->plane;
   const uint64_t key = (uint64_t)module->offload << 32 | event->type;
   const uint32_t position = int_map_get(&collector->positions, key);
+  const OpTimes times = tpu_event_times(event);
   if (position != NO_INDEX) {
-    op_times_add(&collector->ops.items[position].times, &event->times);
+    op_times_add(&collector->ops.items[position].times, &times);
     return true;
   }
-  const OffloadedOp op = {module->offload, event->type, collector->plane, event->times};
+  const OffloadedOp op = {module->offload, event->type, collector->plane, times};
   return (int_map_put(&collector->positions, key, (uint32_t)collector->ops.count) &&
           array_push(&collector->ops, op)) ||
          fail_no_memory(err);
 }
 
+static bool note_ops(void *collector, const TpuEvent *events, size_t count, Error *err) {
+  for (size_t i = 0; i < count; i++) {
+    if (!note_op(collector, &events[i], err)) return false;
+  }
+  return true;
+}
+
 static bool collect(Collector *collector, Profile *profile, Error *err) {
-  const TpuVisitor visitor = {collector, note_op, forget_ops, NULL};
+  const TpuVisitor visitor = {collector, note_ops, forget_ops, NULL};
   for (size_t i = 0; i < profile->plane_count; i++) {
     const Plane *plane = collector->plane = &profile->planes[i];
     const Line *line =

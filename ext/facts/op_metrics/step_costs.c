@@ -68,18 +68,22 @@ static int compare_to_step(const void *group, const void *step) {
   return COMPARE(*(const int64_t *)group, ((const Step *)step)->group);
 }
 
-static bool enter_tpu_event(void *context, const TpuEvent *event, Error *err) {
-  (void)err;
-  Ledger *ledger = context;
+static void enter_tpu_event(Ledger *ledger, const TpuEvent *event) {
   const Step *steps = ledger->db->steps.items;
   if (steps[ledger->step].group != event->group) {
     const Step *step =
         bsearch(&event->group, steps, ledger->db->steps.count, sizeof *steps, compare_to_step);
-    if (!step) return true;
+    if (!step) return;
     ledger->step = (size_t)(step - steps);
   }
   const Charge *charge = &ledger->charges[event->type];
-  if (charge->counts) enter(ledger, charge, &event->times);
+  const OpTimes times = tpu_event_times(event);
+  if (charge->counts) enter(ledger, charge, &times);
+}
+
+static bool enter_tpu_events(void *ledger, const TpuEvent *events, size_t count, Error *err) {
+  (void)err;
+  for (size_t i = 0; i < count; i++) enter_tpu_event(ledger, &events[i]);
   return true;
 }
 
@@ -97,7 +101,7 @@ static bool fill_tpu_ledger(void *ledgers, size_t index, Error *err) {
     if (op.is_op) ledger->charges[i] = charge_of(&op.record, 1);
   }
   stat_picker_free(&picker);
-  const TpuVisitor visitor = {ledger, enter_tpu_event, clear_costs, ledger->groups};
+  const TpuVisitor visitor = {ledger, enter_tpu_events, clear_costs, ledger->groups};
   return tpu_events_visit(ledger->line, &visitor, err);
 }
 

@@ -42,22 +42,38 @@ static void start_line(void *context) {
   }
 }
 
-static bool count_event(void *context, const TpuEvent *event, Error *err) {
-  Meter *meter = context;
+static bool start_sum(Meter *meter, const TpuEvent *event) {
   TpuCore *core = meter->core;
-  widen(&meter->ops, event->device_start_ps, event->times.time_ps);
-  const bool has_tf_op = event->has_tf_op < 0 ? meter->has_tf_op[event->type] : event->has_tf_op;
-  if (has_tf_op && !event->is_async)
-    widen(&meter->framework_ops, event->start_ps, event->duration_ps);
+  const Offload *offload = tpu_event_offload(event);
+  const TypeSum sum = {event->type, tpu_event_times(event), offload, offload ? *offload : (Offload){0}};
+  if (!array_push(&core->sums, sum)) return false;
+  meter->positions[event->type] = (uint32_t)core->sums.count;
+  return true;
+}
 
-  uint32_t *position = &meter->positions[event->type];
-  if (*position > meter->line_start) {
-    op_times_add(&core->sums.items[*position - 1].times, &event->times);
-    return true;
+static bool is_framework_op(const Meter *meter, const TpuEvent *event) {
+  const TpuExtras *extras = event->extras;
+  if (extras && extras->is_async) return false;
+  return extras && extras->has_tf_op >= 0 ? extras->has_tf_op : meter->has_tf_op[event->type];
+}
+
+static bool count_events(void *context, const TpuEvent *events, size_t count, Error *err) {
+  Meter *meter = context;
+  Cover ops = meter->ops;
+  Cover framework_ops = meter->framework_ops;
+  for (const TpuEvent *event = events; event < events + count; event++) {
+    widen(&ops, event->device_start_ps, event->time_ps);
+    if (is_framework_op(meter, event)) widen(&framework_ops, event->start_ps, event->duration_ps);
+    const uint32_t position = meter->positions[event->type];
+    if (position > meter->line_start) {
+      const OpTimes times = tpu_event_times(event);
+      op_times_add(&meter->core->sums.items[position - 1].times, &times);
+    } else if (!start_sum(meter, event)) {
+      return fail_no_memory(err);
+    }
   }
-  const TypeSum sum = {event->type, event->times, event->has_offload, event->offload};
-  if (!array_push(&core->sums, sum)) return fail_no_memory(err);
-  *position = (uint32_t)core->sums.count;
+  meter->ops = ops;
+  meter->framework_ops = framework_ops;
   return true;
 }
 
@@ -159,7 +175,7 @@ static bool measure(Meter *meter, Error *err) {
     stat_pick(&meter->picker, plane->types[i].stats, stats);
     meter->has_tf_op[i] = stat_text(&stats[TF_OP]).size > 0;
   }
-  const TpuVisitor visitor = {meter, count_event, start_line, NULL};
+  const TpuVisitor visitor = {meter, count_events, start_line, NULL};
   for (size_t i = 0; i < plane->line_count; i++) {
     meter->line_start = meter->core->sums.count;
     const Line *line = &plane->lines[i];

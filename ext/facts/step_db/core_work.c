@@ -41,16 +41,18 @@ static void forget_ops(void *context) {
   }
 }
 
-static bool add_op(void *context, const TpuEvent *event, Error *err) {
+static bool add_events(void *context, const TpuEvent *events, size_t count, Error *err) {
   (void)err;
   Walk *walk = context;
-  if (!walk->recent || walk->recent->group != event->group) {
-    walk->recent = find_group(walk->work, event->group);
+  for (const TpuEvent *event = events; event < events + count; event++) {
+    if (!walk->recent || walk->recent->group != event->group) {
+      walk->recent = find_group(walk->work, event->group);
+    }
+    if (!walk->recent) continue;
+    const TpuOpKind *kind = &walk->kinds[event->type];
+    walk->recent->has_ops = true;
+    if (kind->is_op) walk->recent->self_ps[kind->activity] += event->self_ps;
   }
-  if (!walk->recent) return true;
-  const TpuOpKind *kind = &walk->kinds[event->type];
-  walk->recent->has_ops = true;
-  if (kind->is_op) walk->recent->self_ps[kind->activity] += event->times.self_ps;
   return true;
 }
 
@@ -58,7 +60,7 @@ static bool add_ops(CoreWork *work, const Line *line, const Groups *groups, Erro
   TpuOpKind *kinds = tpu_op_kinds(line->plane, err);
   Walk walk = {.work = work, .kinds = kinds};
   const TpuVisitor visitor = {
-      .context = &walk, .visit = add_op, .start = forget_ops, .groups = groups};
+      .context = &walk, .visit = add_events, .start = forget_ops, .groups = groups};
   const bool ok = kinds && tpu_events_visit(line, &visitor, err);
   free(kinds);
   return ok;
