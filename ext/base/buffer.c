@@ -32,6 +32,14 @@ void buffer_add_char(Buffer *buffer, char c) {
 void buffer_add_uint(Buffer *buffer, uint64_t value) {
   char digits[20];
   size_t at = sizeof digits;
+  // Four digits at a time, since each division of a long number waits for the one before.
+  for (; value >= 10000; value /= 10000) {
+    const unsigned four = (unsigned)(value % 10000);
+    digits[--at] = (char)('0' + four % 10);
+    digits[--at] = (char)('0' + four / 10 % 10);
+    digits[--at] = (char)('0' + four / 100 % 10);
+    digits[--at] = (char)('0' + four / 1000);
+  }
   do {
     digits[--at] = (char)('0' + value % 10);
     value /= 10;

@@ -114,6 +114,24 @@ static size_t sequence_length(const uint8_t *p, size_t left) {
   return overlong || surrogate || beyond_unicode ? 0 : length;
 }
 
+// Word by word, the last one overlapping: most texts are short, and nearly all are ASCII.
+static bool is_ascii(Text text) {
+  uint64_t seen = 0;
+  if (text.size >= sizeof seen) {
+    uint64_t word = 0;
+    memcpy(&seen, text.data + text.size - sizeof word, sizeof word);
+    for (size_t at = 0; at + sizeof word < text.size; at += sizeof word) {
+      memcpy(&word, text.data + at, sizeof word);
+      seen |= word;
+    }
+  } else {
+    for (size_t at = 0; at < text.size; at++) seen |= (uint8_t)text.data[at];
+  }
+  return !(seen & 0x8080808080808080U);
+}
+
+bool text_is_utf8(Text text) { return is_ascii(text) || text_valid_prefix(text) == text.size; }
+
 size_t text_valid_prefix(Text text) {
   const uint8_t *bytes = (const uint8_t *)text.data;
   size_t at = 0;

@@ -77,7 +77,7 @@ bool text_to_real(Text text, double *out);
 
 // The length of the longest prefix that is valid UTF-8.
 size_t text_valid_prefix(Text text);
-static inline bool text_is_utf8(Text text) { return text_valid_prefix(text) == text.size; }
+bool text_is_utf8(Text text);
 
 // A NUL-terminated copy for the caller to free, or NULL when out of memory.
 char *text_duplicate(Text text);

@@ -150,8 +150,10 @@ static bool cursor_value(Cursor *cursor, size_t index, Value *out) {
     return true;
   }
   Reader *reader = cursor->reader;
+  const Column *column = &reader->filter.table->columns[index];
+  if (!column->compute) return reader_value(reader, column, out);
   const Interrupt outer = interrupt_watch_begin(&cursor->watch);
-  const bool ok = reader_value(reader, &reader->filter.table->columns[index], out);
+  const bool ok = reader_value(reader, column, out);
   interrupt_swap(outer);
   return ok;
 }
@@ -167,12 +169,9 @@ static int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, in
   Cursor *cursor = (Cursor *)base;
   const Reader *reader = cursor->reader;
   const Column *column = &reader->filter.table->columns[index];
-  if (column->storage == STORED_INT64 && !cursor->indexed.index) {  // The commonest, kept short.
-    const int64_t integer = *(const int64_t *)((const char *)reader->row + column->offset);
-    if (integer != NO_INT) sqlite3_result_int64(context, integer);
-    return SQLITE_OK;
-  }
-  return result_column(cursor, context, (size_t)index);
+  if (cursor->indexed.index || !result_plain_column(context, column, reader->row, reader->host))
+    return result_column(cursor, context, (size_t)index);
+  return SQLITE_OK;
 }
 
 // SQLite answers `a = 1 OR b = 2` with two passes, and drops repeats by rowid. So a row needs the

@@ -1,5 +1,7 @@
 #include "tables/adapter/value.h"
 
+#include "base/inlining.h"
+
 static Value program_value(ProgramId id, Buffer *scratch) {
   if (!id.known) return (Value){0};
   buffer_add_uint(scratch, id.value);
@@ -70,19 +72,23 @@ const char *column_type_name(const Column *column) {
 }
 
 // Always a copy: a value can outlive its cursor, and then its run may be closed.
-static void result_text(sqlite3_context *context, Text text) {
+static void result_utf8(sqlite3_context *context, Text text) {
+  sqlite3_result_text64(context, text.size ? text.data : "", text.size, SQLITE_TRANSIENT,
+                        SQLITE_UTF8);
+}
+
+static OUT_OF_LINE void result_repaired(sqlite3_context *context, Text text) {
   Buffer repaired = {0};
-  if (!text_is_utf8(text)) {
-    buffer_add_utf8(&repaired, text);
-    text = buffer_text(&repaired);
-  }
-  if (repaired.failed) {
+  buffer_add_utf8(&repaired, text);
+  if (repaired.failed)
     sqlite3_result_error_nomem(context);
-  } else {
-    sqlite3_result_text64(context, text.size ? text.data : "", text.size, SQLITE_TRANSIENT,
-                          SQLITE_UTF8);
-  }
-  if (repaired.data) buffer_free(&repaired);
+  else
+    result_utf8(context, buffer_text(&repaired));
+  buffer_free(&repaired);
+}
+
+void result_text(sqlite3_context *context, Text text) {
+  (text_is_utf8(text) ? result_utf8 : result_repaired)(context, text);
 }
 
 void result_value(sqlite3_context *context, Value value) {
