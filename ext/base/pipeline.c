@@ -71,7 +71,7 @@ bool pipeline_run(const Pipeline *pipeline, Error *err) {
   const bool ok = ring.slots && ring.prepared
                       ? parallel_for(pipeline->count, run_or_fail, &ring, err)
                       : fail_no_memory(err);
-  for (size_t i = 0; ring.slots && i < ring.size; i++) pipeline->free_slot(slot_at(&ring, i));
+  for (size_t i = 0; ring.slots && pipeline->free_slot && i < ring.size; i++) pipeline->free_slot(slot_at(&ring, i));
   free(ring.slots);
   free(ring.prepared);
   return ok;

@@ -3,30 +3,32 @@
 #include "base/inlining.h"
 #include "xspace/fields.h"
 
-enum { LAYOUT_BYTES = 64, LAYOUT_NUMBERS = 3 + BRIEF_STATS, MAX_LAYOUTS = 96, LAYOUT_HASH_BITS = 10 };
+enum { TYPE_ID, OFFSET, DURATION, FIRST_STAT, NUMBER_COUNT = FIRST_STAT + BRIEF_STATS };
+enum { LAYOUT_BYTES = 64, CACHE_LINE = 64, MAX_LAYOUTS = 96, HASH_BITS = 10 };
 
+// An event fits a layout if its field has the same bits where `fixed` has ones: in each tag, length
+// and stat id, and at the top of every byte, which says where a varint ends.
 typedef struct Layout {
-  uint8_t fixed[LAYOUT_BYTES];  // All ones at each tag, length and stat id...
-  uint8_t bytes[LAYOUT_BYTES];  // ...which must be as here.
-  uint64_t key;                 // The top bit of each byte, then a one: where the varints end.
-  uint64_t bits[LAYOUT_NUMBERS];  // Which bits of the word at `places[i]` make the number.
-  uint8_t places[LAYOUT_NUMBERS];
+  _Alignas(CACHE_LINE) uint8_t fixed[LAYOUT_BYTES];
+  uint8_t bytes[LAYOUT_BYTES];
+  uint64_t bits[NUMBER_COUNT];  // Which bits of the word at `places[i]` make the number.
+  uint8_t places[NUMBER_COUNT];
   bool gives_briefs;
   uint32_t present;
 } Layout;
 
 struct Layouts {
-  unsigned kinds[BRIEF_STATS];
-  uint8_t by_hash[1 << LAYOUT_HASH_BITS];  // Item 0, which nothing fits, marks a free place.
+  Layout *items;  // In `room`. No event fits item 0.
   size_t count;
   size_t misses;  // Since it became full.
   size_t reach;   // How many events to look at next: few, where few give briefs.
-  Layout items[MAX_LAYOUTS];
+  unsigned kinds[BRIEF_STATS];
+  uint8_t by_hash[1 << HASH_BITS];  // Indexes `items`; 0 is a free place.
+  char room[MAX_LAYOUTS * sizeof(Layout) + CACHE_LINE];
 };
 
 static void forget_layouts(Layouts *layouts) {
   memset(layouts->by_hash, 0, sizeof layouts->by_hash);
-  layouts->items[0] = (Layout){0};
   layouts->count = 1;
   layouts->misses = 0;
 }
@@ -34,18 +36,20 @@ static void forget_layouts(Layouts *layouts) {
 Layouts *layouts_new(const unsigned kinds[BRIEF_STATS]) {
   Layouts *layouts = malloc(sizeof *layouts);
   if (!layouts) return NULL;
-  for (size_t i = 0; i < BRIEF_STATS; i++) layouts->kinds[i] = kinds ? kinds[i] : 0;
+  layouts->items = (Layout *)(layouts->room + CACHE_LINE - (uintptr_t)layouts->room % CACHE_LINE);
+  layouts->items[0] = (Layout){.fixed = {0xff}};
   layouts->reach = 1;
+  for (size_t i = 0; i < BRIEF_STATS; i++) layouts->kinds[i] = kinds ? kinds[i] : 0;
   forget_layouts(layouts);
   return layouts;
 }
 
-#ifdef __x86_64__
+// GCC for Windows does not align the stack for AVX.
+#if defined(__x86_64__) && (defined(__clang__) || !defined(_WIN32))
 
 #include <immintrin.h>
 
 enum { HALF = LAYOUT_BYTES / 2 };
-enum { TYPE_ID, OFFSET, DURATION, FIRST_STAT };
 
 // Layouts drift as times grow, so a full table starts over after so many events that it lacks.
 enum { MISSES_TO_START_OVER = 2000 };
@@ -124,7 +128,7 @@ static bool learn_field(const Learner *learner, Wire *wire) {
 }
 
 // A layout that gives no briefs is kept too, so that its events are turned away at once.
-static OUT_OF_LINE const Layout *learn(Layouts *layouts, size_t hash, uint64_t key,
+static OUT_OF_LINE const Layout *learn(Layouts *layouts, size_t hash,
                                        const uint8_t *event, const StatPicker *picker) {
   if (layouts->count == MAX_LAYOUTS) {
     if (++layouts->misses == MISSES_TO_START_OVER) forget_layouts(layouts);
@@ -132,8 +136,10 @@ static OUT_OF_LINE const Layout *learn(Layouts *layouts, size_t hash, uint64_t k
   }
   layouts->by_hash[hash] = (uint8_t)layouts->count;
   Layout *layout = &layouts->items[layouts->count++];
-  *layout = (Layout){.key = key, .gives_briefs = true};
+  *layout = (Layout){.gives_briefs = true};
   const Learner learner = {layout, event, picker, layouts->kinds};
+  memset(layout->fixed, 0x80, 2U + event[1]);
+  fix_bytes(&learner, event, event + 2);
   for (Wire wire = {event + 2, event + 2 + event[1]}; layout->gives_briefs && !wire_at_end(&wire);) {
     layout->gives_briefs = learn_field(&learner, &wire);
   }
@@ -147,48 +153,41 @@ WITH_AVX2 ALWAYS_INLINE __m256i load(const uint8_t *p) {
   return _mm256_loadu_si256((const __m256i *)p);
 }
 
-static size_t hash_of(uint64_t key) { return key * 0x9e3779b97f4a7c15U >> (64 - LAYOUT_HASH_BITS); }
+// Of the top bits of an event's field, which has `size` bytes and lies in a padded window.
+WITH_AVX2 ALWAYS_INLINE size_t hash_of(const uint8_t *event, size_t size) {
+  const uint64_t top_bits = (uint32_t)_mm256_movemask_epi8(load(event)) |
+                            (uint64_t)(uint32_t)_mm256_movemask_epi8(load(event + HALF)) << HALF;
+  return (_bzhi_u64(top_bits, size) + size) * 0x9e3779b97f4a7c15U >> (64 - HASH_BITS);
+}
 
-// An event, with the layout that it most likely has.
-typedef struct Guess {
-  const uint8_t *event;
-  const Layout *layout;
-  uint64_t key;
-} Guess;
-
-WITH_AVX2 ALWAYS_INLINE bool fits(const Layout *layout, const Guess *guess) {
-  const uint8_t *event = guess->event;
+WITH_AVX2 ALWAYS_INLINE bool fits(const Layout *layout, const uint8_t *event) {
   const __m256i differences =
       ((load(event) ^ load(layout->bytes)) & load(layout->fixed)) |
       ((load(event + HALF) ^ load(layout->bytes + HALF)) & load(layout->fixed + HALF));
-  return layout->key == guess->key && _mm256_testz_si256(differences, differences);
+  return _mm256_testz_si256(differences, differences);
 }
 
 // NULL if the layout is new and no more can be kept.
-WITH_AVX2 static OUT_OF_LINE const Layout *find_layout(Layouts *layouts, const Guess *guess, const StatPicker *picker) {
-  size_t hash = hash_of(guess->key);
+WITH_AVX2 static OUT_OF_LINE const Layout *find_layout(Layouts *layouts, const uint8_t *event, const StatPicker *picker) {
+  size_t hash = hash_of(event, 2U + event[1]);
   for (; layouts->by_hash[hash]; hash = (hash + 1) % sizeof layouts->by_hash) {
     const Layout *layout = &layouts->items[layouts->by_hash[hash]];
-    if (fits(layout, guess)) return layout;
+    if (fits(layout, event)) return layout;
   }
-  return learn(layouts, hash, guess->key, guess->event, picker);
+  return learn(layouts, hash, event, picker);
 }
 
-// A pass of its own: in one loop the processor would wait for each look-up before the next event.
+// Lists the likely layouts of the short events that `wire` starts with. This is a pass of its own,
+// since in one loop the processor would wait for each look-up before it started on the next event.
 WITH_AVX2 ALWAYS_INLINE size_t guess_layouts(const Layouts *layouts, Wire wire, size_t most,
-                                             Guess *guesses) {
+                                             uint8_t *restrict guesses) {
   size_t count = 0;
-  const uint8_t *event = wire.pos;
-  for (; count < most && wire.end - event >= 2; count++) {
+  for (const uint8_t *event = wire.pos; count < most; count++) {
     const size_t size = 2 + (size_t)event[1];
-    if (event[0] != LINE_EVENT || size >= LAYOUT_BYTES || size > (size_t)(wire.end - event)) break;
-    const uint64_t top_bits = (uint32_t)_mm256_movemask_epi8(load(event)) |
-                              (uint64_t)(uint32_t)_mm256_movemask_epi8(load(event + HALF)) << HALF;
-    const uint64_t key = _bzhi_u64(top_bits, size) | (uint64_t)1 << size;
-    guesses[count] = (Guess){event, &layouts->items[layouts->by_hash[hash_of(key)]], key};
+    if (event[0] != LINE_EVENT || size > LAYOUT_BYTES || event + size > wire.end) break;
+    guesses[count] = layouts->by_hash[hash_of(event, size)];
     event += size;
   }
-  guesses[count].event = event;
   return count;
 }
 
@@ -198,38 +197,46 @@ WITH_AVX2 ALWAYS_INLINE int64_t number(const Layout *layout, size_t index, const
   return (int64_t)_pext_u64(word, layout->bits[index]);
 }
 
+WITH_AVX2 ALWAYS_INLINE void read_stats(const Layout *layout, const uint8_t *event, Brief *brief) {
+  brief->present = layout->present;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < BRIEF_STATS; i++) {
+    if (i % 2 == 0 && !(layout->present >> i)) break;
+    brief->stats[i] = number(layout, FIRST_STAT + i, event);
+  }
+}
+
 WITH_AVX2 static size_t read_briefs(Scan *scan, Layouts *layouts, Brief *restrict briefs) {
-  const StatPicker *picker = scan->picker;
-  const IdMap *type_ids = &scan->line->plane->type_ids;
-  const int64_t origin_ps = scan->line->origin_ps;
-  Guess guesses[MAX_BRIEFS + 1];
+  uint8_t guesses[MAX_BRIEFS];
   const size_t most = (size_t)min_int((int64_t)layouts->reach, scan->end_index - scan->next_index);
-  const Guess *end = guesses + guess_layouts(layouts, scan->ahead, most, guesses);
-  const Guess *guess = guesses;
-  for (Brief *brief = briefs; guess < end; guess++, brief++) {
-    const Layout *layout = guess->layout;
-    if (__builtin_expect(!fits(layout, guess), 0)) layout = find_layout(layouts, guess, picker);
-    if (!layout || !layout->gives_briefs) break;
-    const uint8_t *event = guess->event;
-    brief->type = id_map_get(type_ids, (uint64_t)number(layout, TYPE_ID, event));
+  const size_t guessed = guess_layouts(layouts, scan->ahead, most, guesses);
+  const Layout *items = layouts->items;
+  const IdMap type_ids = scan->line->plane->type_ids;
+  const int64_t origin_ps = scan->line->origin_ps;
+  const uint8_t *event = scan->ahead.pos;
+  size_t count = 0;
+  for (Brief *brief = briefs; count < guessed; count++, brief++, event += 2 + event[1]) {
+    const Layout *layout = &items[guesses[count]];
+    if (__builtin_expect(!fits(layout, event), 0)) {
+      layout = find_layout(layouts, event, scan->picker);
+      if (!layout) break;
+    }
+    if (!layout->gives_briefs) break;
+    brief->type = id_map_get(&type_ids, (uint64_t)number(layout, TYPE_ID, event));
     brief->start_ps = origin_ps + number(layout, OFFSET, event);
     brief->duration_ps = number(layout, DURATION, event);
-    brief->present = layout->present;
-    if (picker) {
-#pragma GCC unroll 4
-      for (size_t i = 0; i < BRIEF_STATS; i++) brief->stats[i] = number(layout, FIRST_STAT + i, event);
-    }
+    read_stats(layout, event, brief);
   }
-  layouts->reach = (size_t)min_int(guess < end ? guess - guesses + 1 : 2 * (int64_t)layouts->reach, MAX_BRIEFS);
-  scan->rest.start += (uint64_t)(guess->event - scan->ahead.pos);
-  scan->ahead.pos = guess->event;
-  scan->next_index += (uint32_t)(guess - guesses);
-  return (size_t)(guess - guesses);
+  layouts->reach = (size_t)min_int((int64_t)(count < guessed ? count + 1 : 2 * layouts->reach), MAX_BRIEFS);
+  scan->rest.start += (uint64_t)(event - scan->ahead.pos);
+  scan->ahead.pos = event;
+  scan->next_index += (uint32_t)count;
+  return count;
 }
 
 size_t scan_briefs(Scan *scan, Layouts *layouts, Brief *briefs) {
-  const bool has_room = scan->next_index < scan->end_index;
-  return scan->has_avx2 && has_room ? read_briefs(scan, layouts, briefs) : 0;
+  const bool has_more = scan->next_index < scan->end_index && !wire_at_end(&scan->ahead);
+  return scan->has_avx2 && has_more ? read_briefs(scan, layouts, briefs) : 0;
 }
 
 #else

@@ -62,7 +62,7 @@ typedef struct IdMap {
 
 // 0 for an unknown id.
 static inline uint32_t id_map_get(const IdMap *map, uint64_t id) {
-  if (id < map->direct_count) return map->direct[id];
+  if (__builtin_expect(id < map->direct_count, 1)) return map->direct[id];
   const uint32_t index = int_map_get(&map->others, id);
   return index == NO_INDEX ? 0 : index;
 }

@@ -1,14 +1,10 @@
 #include "facts/op_metrics/tpu_core.h"
 
+#include "base/inlining.h"
 #include "base/parallel.h"
 
 // XProf's extent covers the op lines and the steps, on the device's clock. But it first derives a
 // "Framework Ops" line from every event that has a `tf_op`, and that one is on the host's clock.
-typedef struct Cover {
-  int64_t first_ps;
-  int64_t last_ps;
-} Cover;
-
 static const Cover nothing = {INT64_MAX, INT64_MIN};
 
 static void widen(Cover *cover, int64_t start_ps, int64_t duration_ps) {
@@ -20,15 +16,18 @@ static Cover joined(Cover a, Cover b) {
   return (Cover){min_int(a.first_ps, b.first_ps), max_int(a.last_ps, b.last_ps)};
 }
 
+static bool covers(Cover outer, Cover inner) {
+  return outer.first_ps <= inner.first_ps && inner.last_ps <= outer.last_ps;
+}
+
 typedef struct Meter {
   TpuCore *core;
-  bool *has_tf_op;      // By type.
   uint32_t *positions;  // By type: 1 + the place of its latest sum.
   size_t line_start;    // The first sum of the current line.
   Cover ops;
-  Cover framework_ops;
+  Cover framework_ops;  // At first of the events with a `tf_op` of their own; later with `ops`.
 
-  // For the other lines.
+  // For finding the others.
   StatPicker picker;
   Pieces pieces;
   Cover *piece_covers;
@@ -42,38 +41,46 @@ static void start_line(void *context) {
   }
 }
 
-static bool start_sum(Meter *meter, const TpuEvent *event) {
+// NULL when out of memory.
+static OUT_OF_LINE TypeSum *start_sum(Meter *meter, const TpuEvent *event) {
   TpuCore *core = meter->core;
   const Offload *offload = tpu_event_offload(event);
-  const TypeSum sum = {event->type, tpu_event_times(event), offload, offload ? *offload : (Offload){0}};
-  if (!array_push(&core->sums, sum)) return false;
+  const TypeSum sum = {.times.min_ps = INT64_MAX, .cover = nothing, .type = event->type,
+                       .has_offload = offload, .offload = offload ? *offload : (Offload){0}};
+  if (!array_push(&core->sums, sum)) return NULL;
   meter->positions[event->type] = (uint32_t)core->sums.count;
-  return true;
+  return array_last(&core->sums);
 }
 
-static bool is_framework_op(const Meter *meter, const TpuEvent *event) {
-  const TpuExtras *extras = event->extras;
-  if (extras && extras->is_async) return false;
-  return extras && extras->has_tf_op >= 0 ? extras->has_tf_op : meter->has_tf_op[event->type];
+static OUT_OF_LINE void count_with_extras(Meter *meter, TypeSum *sum, const TpuEvent *event) {
+  const OpTimes times = tpu_event_times(event);
+  op_times_add(&sum->times, &times);
+  const int has_tf_op = event->extras->is_async ? 0 : event->extras->has_tf_op;
+  if (has_tf_op)
+    widen(has_tf_op > 0 ? &meter->framework_ops : &sum->cover, event->start_ps, event->duration_ps);
 }
 
 static bool count_events(void *context, const TpuEvent *events, size_t count, Error *err) {
   Meter *meter = context;
   Cover ops = meter->ops;
-  Cover framework_ops = meter->framework_ops;
   for (const TpuEvent *event = events; event < events + count; event++) {
     widen(&ops, event->device_start_ps, event->time_ps);
-    if (is_framework_op(meter, event)) widen(&framework_ops, event->start_ps, event->duration_ps);
     const uint32_t position = meter->positions[event->type];
-    if (position > meter->line_start) {
-      const OpTimes times = tpu_event_times(event);
-      op_times_add(&meter->core->sums.items[position - 1].times, &times);
-    } else if (!start_sum(meter, event)) {
-      return fail_no_memory(err);
+    TypeSum *sum = position > meter->line_start ? &meter->core->sums.items[position - 1]
+                                                : start_sum(meter, event);
+    if (!sum) return fail_no_memory(err);
+    if (event->extras) {
+      count_with_extras(meter, sum, event);
+      continue;
     }
+    sum->times.occurrences++;
+    sum->times.time_ps += event->time_ps;
+    sum->times.self_ps += event->self_ps;
+    sum->times.normalized_ps += event->normalized_ps;
+    sum->times.min_ps = min_int(sum->times.min_ps, event->duration_ps);
+    widen(&sum->cover, event->start_ps, event->duration_ps);
   }
   meter->ops = ops;
-  meter->framework_ops = framework_ops;
   return true;
 }
 
@@ -82,17 +89,40 @@ enum { TF_OP, ASYNC, DEVICE_OFFSET, DEVICE_DURATION, STAT_COUNT };
 static const char *const stat_names[STAT_COUNT] = {"tf_op", "_a", "device_offset_ps",
                                                    "device_duration_ps"};
 
+// This reads the type's stats, so it is asked only where the answer can widen a cover.
+static bool type_has_tf_op(const Meter *meter, uint32_t type) {
+  Stat stats[STAT_COUNT];
+  stat_pick(&meter->picker, meter->core->plane->types[type].stats, stats);
+  return stat_text(&stats[TF_OP]).size > 0;
+}
+
+static void cover_sum(Meter *meter, const TypeSum *sum) {
+  if (!covers(meter->framework_ops, sum->cover) && type_has_tf_op(meter, sum->type))
+    meter->framework_ops = joined(meter->framework_ops, sum->cover);
+}
+
+// From both ends inwards, so that the cover is soon complete.
+static void cover_op_lines(Meter *meter) {
+  const TypeSum *sums = meter->core->sums.items;
+  meter->framework_ops = joined(meter->framework_ops, meter->ops);
+  for (size_t low = 0, high = meter->core->sums.count; low < high; low++, high--) {
+    cover_sum(meter, &sums[low]);
+    cover_sum(meter, &sums[high - 1]);
+  }
+}
+
 static bool cover_framework_ops(void *context, size_t index, Error *err) {
   const Meter *meter = context;
-  Cover cover = nothing;
+  Cover cover = meter->framework_ops;
   Scan scan = {0};
   scan_piece(&scan, meter->pieces.items[index], &meter->picker, err);
   while (scan_next(&scan)) {
+    const Event *event = &scan.event;
+    const Cover span = {event->start_ps, event->start_ps + event->duration_ps};
+    if (covers(cover, span) || stat_integer(&scan.stats[ASYNC])) continue;
     const Stat *own = &scan.stats[TF_OP];
-    const bool has_tf_op = own->kind ? stat_text(own).size > 0 : meter->has_tf_op[scan.event.type];
-    if (has_tf_op && !stat_integer(&scan.stats[ASYNC])) {
-      widen(&cover, scan.event.start_ps, scan.event.duration_ps);
-    }
+    if (own->kind ? stat_text(own).size > 0 : type_has_tf_op(meter, event->type))
+      cover = joined(cover, span);
   }
   meter->piece_covers[index] = cover;
   return scan_finish(&scan);
@@ -160,8 +190,9 @@ static bool find_extent(Meter *meter, Error *err) {
       !profile_is_grouped(plane->profile, &is_grouped, err))
     return false;
   // A file that was grouped before gets no derived line.
+  if (!is_grouped) cover_op_lines(meter);
   if (!is_grouped && !cover_other_lines(meter, err)) return false;
-  Cover cover = is_grouped ? meter->ops : joined(meter->ops, meter->framework_ops);
+  Cover cover = is_grouped ? meter->ops : meter->framework_ops;
   if (!cover_steps(plane, is_grouped, &cover, err)) return false;
   meter->core->extent_ps = cover.first_ps < cover.last_ps ? cover.last_ps - cover.first_ps : 0;
   return true;
@@ -170,11 +201,7 @@ static bool find_extent(Meter *meter, Error *err) {
 static bool measure(Meter *meter, Error *err) {
   const Plane *plane = meter->core->plane;
   if (!stat_picker_init(&meter->picker, plane, stat_names, ASYNC + 1, err)) return false;
-  for (size_t i = 0; i < plane->type_count; i++) {
-    Stat stats[STAT_COUNT];
-    stat_pick(&meter->picker, plane->types[i].stats, stats);
-    meter->has_tf_op[i] = stat_text(&stats[TF_OP]).size > 0;
-  }
+  if (!array_reserve(&meter->core->sums, plane->type_count)) return fail_no_memory(err);
   const TpuVisitor visitor = {meter, count_events, start_line, NULL};
   for (size_t i = 0; i < plane->line_count; i++) {
     meter->line_start = meter->core->sums.count;
@@ -186,10 +213,8 @@ static bool measure(Meter *meter, Error *err) {
 
 bool tpu_core_measure(TpuCore *core, Error *err) {
   Meter meter = {.core = core, .ops = nothing, .framework_ops = nothing};
-  meter.has_tf_op = alloc_zeroed(core->plane->type_count, sizeof *meter.has_tf_op);
   meter.positions = alloc_zeroed(core->plane->type_count, sizeof *meter.positions);
-  const bool ok = meter.has_tf_op && meter.positions ? measure(&meter, err) : fail_no_memory(err);
-  free(meter.has_tf_op);
+  const bool ok = meter.positions ? measure(&meter, err) : fail_no_memory(err);
   free(meter.positions);
   free(meter.piece_covers);
   array_free(&meter.pieces);

@@ -3,9 +3,15 @@
 
 #include "facts/op_metrics/tpu_events.h"
 
+typedef struct Cover {
+  int64_t first_ps;
+  int64_t last_ps;
+} Cover;
+
 typedef struct TypeSum {
-  uint32_t type;
   OpTimes times;
+  Cover cover;  // On the host's clock, of the events that are framework ops if their type is one.
+  uint32_t type;
   bool has_offload;  // Of its first event: XProf keeps the SparseCore ops of that one only.
   Offload offload;
 } TypeSum;
