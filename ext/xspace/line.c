@@ -89,7 +89,7 @@ static bool read_names(Outline *outline, Error *err) {
 
 bool line_outline(Line *line, Error *err) {
   Outline outline = {
-      .line = line, .window = {.source = line->plane->profile->source}, .rest = line->extent};
+      .line = line, .window = {.source = line->plane->profile->source, .wanted_end = line->extent.end}, .rest = line->extent};
   line->indexes = line_indexes_new();
   bool ok = (line->indexes || fail_no_memory(err)) && read_fields(&outline, err);
   line->chunks = outline.chunks.items;
@@ -97,6 +97,7 @@ bool line_outline(Line *line, Error *err) {
 
   // A damaged line's name is wanted too, for the message.
   Error ignored;
+  outline.window.wanted_end = 0;
   ok = read_names(&outline, ok ? err : &ignored) && ok;
   window_free(&outline.window);
   if (!ok) plane_locate_error(line->plane, line, err);

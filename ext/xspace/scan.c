@@ -222,6 +222,7 @@ void scan_piece(Scan *scan, Piece piece, const StatPicker *picker, Error *err) {
             line->chunks[piece.first_chunk].first_event);
   scan->rest.end = line->chunks[piece.end_chunk].offset;
   scan->end_index = line->chunks[piece.end_chunk].first_event;
+  scan->window.wanted_end = scan->rest.end;
   scan->ahead = window_ahead(&scan->window, scan->rest);
 }
 
@@ -234,6 +235,7 @@ void scan_seek(Scan *scan, uint64_t offset, uint32_t index) {
   scan->ahead = window_ahead(&scan->window, scan->rest);
   scan->next_index = index;
   scan->end_index = scan->line->event_count;
+  scan->window.wanted_end = 0;
 }
 
 void scan_skip_types(Scan *scan, const bool *wanted) {

@@ -4,12 +4,13 @@
 #include <stdlib.h>
 
 // The largest read stays in the processor's cache, and under malloc's threshold for mmap.
-enum { SMALLEST_READ = 1 << 10, LARGEST_READ = 1 << 16 };
+enum { SMALLEST_READ = 1 << 10, LARGEST_READ = 96 << 10 };
 
 static size_t next_read_size(const Window *window, Extent extent) {
   const bool moves_forward =
       extent.start >= window->start && extent.start - window->start <= 2 * (uint64_t)window->size;
   uint64_t size = moves_forward ? 4 * (uint64_t)window->size : 0;
+  if (window->wanted_end > extent.start) size = window->wanted_end - extent.start;
   size = size < SMALLEST_READ ? SMALLEST_READ : size > LARGEST_READ ? LARGEST_READ : size;
   const uint64_t file_size = source_size(window->source);
   if (extent.end <= file_size && size > file_size - extent.start) size = file_size - extent.start;

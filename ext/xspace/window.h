@@ -18,6 +18,7 @@ typedef struct Window {
   size_t capacity;
   uint64_t start;
   size_t size;
+  uint64_t wanted_end;  // If set, all bytes up to here will be asked for, and none beyond.
 } Window;
 
 // So many readable bytes follow whatever a window gives, for decoders that load a whole word, or
