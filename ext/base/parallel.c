@@ -27,11 +27,15 @@ typedef struct Loop {
 typedef struct Worker {
   Loop *loop;
   Thread *thread;
+  size_t number;
   size_t failed_index;
   Error error;
 } Worker;
 
 static _Thread_local Team *current_team;
+static _Thread_local size_t current_worker;
+
+size_t parallel_worker(void) { return current_worker; }
 
 size_t parallel_width(void) {
   uint64_t width = 0;
@@ -58,6 +62,7 @@ static bool team_is_interrupted(void *team) { return atomic_load(&((Team *)team)
 static void help(void *argument) {
   Worker *worker = argument;
   current_team = worker->loop->team;
+  current_worker = worker->number;
   interrupt_swap((Interrupt){team_is_interrupted, current_team});
   work(worker);
   atomic_fetch_add(&current_team->spare_cores, 1);
@@ -92,6 +97,7 @@ static void await_helpers(Loop *loop) {
 static bool run_workers(Loop *loop, Worker *workers, size_t count, Error *err) {
   for (size_t i = 0; i < count; i++) {
     workers[i].loop = loop;
+    workers[i].number = i;
     workers[i].failed_index = SIZE_MAX;
   }
   size_t started = 1;
@@ -109,19 +115,30 @@ static bool run_workers(Loop *loop, Worker *workers, size_t count, Error *err) {
   return false;
 }
 
-bool parallel_for(size_t count, Task task, void *context, Error *err) {
-  if (count <= 1) return count == 0 || task(context, 0, err);
-  const size_t width = parallel_width();
+static bool run_in_team(size_t width, size_t count, Task task, void *context, Error *err) {
   const size_t worker_count = count < width ? count : width;
   Worker *workers = calloc(worker_count ? worker_count : 1, sizeof *workers);
   if (!workers) return fail_no_memory(err);
 
   Team *const outer_team = current_team;
-  Team own_team = {.spare_cores = (int)width - 1};
+  Team own_team = {.spare_cores = (int)parallel_width() - 1};
   current_team = outer_team ? outer_team : &own_team;
   Loop loop = {.task = task, .context = context, .team = current_team, .count = count};
   const bool ok = run_workers(&loop, workers, worker_count, err);
   current_team = outer_team;
   free(workers);
   return ok;
+}
+
+bool parallel_for_on(size_t width, size_t count, Task task, void *context, Error *err) {
+  if (count == 0) return true;
+  const size_t outer_worker = current_worker;
+  current_worker = 0;
+  const bool ok = count == 1 ? task(context, 0, err) : run_in_team(width, count, task, context, err);
+  current_worker = outer_worker;
+  return ok;
+}
+
+bool parallel_for(size_t count, Task task, void *context, Error *err) {
+  return parallel_for_on(count > 1 ? parallel_width() : 1, count, task, context, err);
 }

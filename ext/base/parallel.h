@@ -15,3 +15,7 @@ bool parallel_for(size_t count, Task task, void *context, Error *err);
 
 // The number of cores, or XPROF_THREADS if that is set. Results must not depend on it.
 size_t parallel_width(void);
+
+// As parallel_for, on at most `width` threads. In a task, parallel_worker numbers them from 0.
+bool parallel_for_on(size_t width, size_t count, Task task, void *context, Error *err);
+size_t parallel_worker(void);

@@ -7,6 +7,7 @@
 #include "base/os_thread.h"
 #include "base/parallel.h"
 
+// A thread keeps to its own slots, which so stay in its core's cache.
 enum { SLOTS_PER_THREAD = 2, SLOT_WAIT_US = 30 };
 
 // Slots lie this far apart, so that threads do not write to one cache line.
@@ -15,28 +16,31 @@ enum { SLOT_GAP = 128 };
 typedef struct Ring {
   const Pipeline *pipeline;
   char *slots;
-  atomic_size_t *prepared;  // By slot: 1 + the index that it holds.
+  atomic_size_t *prepared;  // By slot: 1 + the index that it holds or last held.
   size_t size;
   atomic_size_t finished;
   atomic_bool finishing;
   atomic_bool failed;
 } Ring;
 
-static void *slot_at(const Ring *ring, size_t index) {
-  return ring->slots + index % ring->size * (ring->pipeline->slot_size + SLOT_GAP);
+static void *slot_at(const Ring *ring, size_t slot) {
+  return ring->slots + slot * (ring->pipeline->slot_size + SLOT_GAP);
 }
 
-static bool next_is_prepared(Ring *ring) {
+// The slot with the item to finish next, or NULL if that is not prepared yet.
+static void *next_prepared(Ring *ring) {
   const size_t next = atomic_load(&ring->finished);
-  return atomic_load(&ring->prepared[next % ring->size]) == next + 1;
+  for (size_t slot = 0; slot < ring->size; slot++) {
+    if (atomic_load(&ring->prepared[slot]) == next + 1) return slot_at(ring, slot);
+  }
+  return NULL;
 }
 
 // No thread waits for its turn: whichever finds the next item prepared finishes it.
 static bool finish_prepared(Ring *ring, Error *err) {
   const Pipeline *pipeline = ring->pipeline;
-  while (next_is_prepared(ring) && !atomic_exchange(&ring->finishing, true)) {
-    for (; next_is_prepared(ring); atomic_fetch_add(&ring->finished, 1)) {
-      void *slot = slot_at(ring, atomic_load(&ring->finished));
+  while (next_prepared(ring) && !atomic_exchange(&ring->finishing, true)) {
+    for (void *slot; (slot = next_prepared(ring)); atomic_fetch_add(&ring->finished, 1)) {
       if (!pipeline->finish(pipeline->context, slot, err)) return false;
     }
     atomic_store(&ring->finishing, false);
@@ -44,15 +48,24 @@ static bool finish_prepared(Ring *ring, Error *err) {
   return true;
 }
 
+static bool find_free_slot(Ring *ring, size_t *slot) {
+  const size_t first = parallel_worker() * SLOTS_PER_THREAD;
+  for (*slot = first; *slot < first + SLOTS_PER_THREAD; ++*slot) {
+    if (atomic_load(&ring->prepared[*slot]) <= atomic_load(&ring->finished)) return true;
+  }
+  return false;
+}
+
 static bool run_item(Ring *ring, size_t index, Error *err) {
-  while (index >= atomic_load(&ring->finished) + ring->size) {
+  size_t slot = 0;
+  while (!find_free_slot(ring, &slot)) {
     if (atomic_load(&ring->failed)) return true;  // The item that failed reports it.
     if (!interrupt_check(err)) return false;
     thread_sleep_us(SLOT_WAIT_US);
   }
   const Pipeline *pipeline = ring->pipeline;
-  if (!pipeline->prepare(pipeline->context, index, slot_at(ring, index), err)) return false;
-  atomic_store(&ring->prepared[index % ring->size], index + 1);
+  if (!pipeline->prepare(pipeline->context, index, slot_at(ring, slot), err)) return false;
+  atomic_store(&ring->prepared[slot], index + 1);
   return finish_prepared(ring, err);
 }
 
@@ -64,12 +77,13 @@ static bool run_or_fail(void *context, size_t index, Error *err) {
 }
 
 bool pipeline_run(const Pipeline *pipeline, Error *err) {
-  const size_t wanted = SLOTS_PER_THREAD * parallel_width();
-  Ring ring = {.pipeline = pipeline, .size = pipeline->count < wanted ? pipeline->count : wanted};
+  const size_t width = parallel_width();
+  const size_t threads = pipeline->count < width ? pipeline->count : width;
+  Ring ring = {.pipeline = pipeline, .size = SLOTS_PER_THREAD * threads};
   ring.slots = alloc_zeroed(ring.size, pipeline->slot_size + SLOT_GAP);
   ring.prepared = alloc_zeroed(ring.size, sizeof *ring.prepared);
   const bool ok = ring.slots && ring.prepared
-                      ? parallel_for(pipeline->count, run_or_fail, &ring, err)
+                      ? parallel_for_on(threads, pipeline->count, run_or_fail, &ring, err)
                       : fail_no_memory(err);
   for (size_t i = 0; ring.slots && pipeline->free_slot && i < ring.size; i++) pipeline->free_slot(slot_at(&ring, i));
   free(ring.slots);
