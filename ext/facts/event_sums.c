@@ -1,9 +1,11 @@
 #include "facts/event_sums.h"
 
+#include "base/inlining.h"
 #include "base/parallel.h"
 #include "facts/nester.h"
 #include "xspace/event_index.h"
 #include "xspace/fact.h"
+#include "xspace/spans.h"
 
 typedef struct TypeSum {
   uint32_t type;
@@ -21,72 +23,119 @@ typedef struct LineSums {
 
 typedef ARRAY(LineSums) AllLineSums;
 
-// The index of the sum that took the event, or NO_INDEX when out of memory.
-static inline uint32_t add_event(LineSums *sums, IntMap *by_type, const Event *event) {
-  uint32_t index = int_map_get(by_type, event->type);
-  if (index == NO_INDEX) {
-    index = (uint32_t)sums->types.count;
+// A thread keeps one from line to line, since a plane may have thousands of lines, and of types.
+typedef struct Adder {
+  LineSums *sums;
+  uint32_t *positions;  // By type: 1 + the place of its sum.
+  Spans *spans;
+  Scan scan;
+} Adder;
+
+// The place of the sum that took the event, or NO_INDEX when out of memory.
+ALWAYS_INLINE uint32_t add_event(const Adder *adder, const Brief *event) {
+  LineSums *sums = adder->sums;
+  uint32_t *position = &adder->positions[event->type];
+  if (*position == 0) {
     const TypeSum empty = {.type = event->type, .min_ps = INT64_MAX, .max_ps = NO_INT};
-    if (!array_push(&sums->types, empty) || !int_map_put(by_type, event->type, index)) {
-      return NO_INDEX;
-    }
+    if (!array_push(&sums->types, empty)) return NO_INDEX;
+    *position = (uint32_t)sums->types.count;
   }
-  TypeSum *sum = &sums->types.items[index];
+  TypeSum *sum = &sums->types.items[*position - 1];
   sum->total_ps += event->duration_ps;
   sum->self_ps += event->duration_ps;
-  if (event->occurrences != NO_INT) {
-    sum->occurrences += max_int(1, event->occurrences);
-    return index;
+  if (span_occurrences(event) != NO_INT) {
+    sum->occurrences += max_int(1, span_occurrences(event));
+  } else {
+    sum->occurrences++;
+    sum->min_ps = min_int(sum->min_ps, event->duration_ps);
+    sum->max_ps = max_int(sum->max_ps, event->duration_ps);
   }
-  sum->occurrences++;
-  sum->min_ps = min_int(sum->min_ps, event->duration_ps);
-  sum->max_ps = max_int(sum->max_ps, event->duration_ps);
-  return index;
+  return *position - 1;
 }
 
 // Stops early if the line turns out not to be sorted.
-static bool sum_in_order(LineSums *sums, bool *in_order, Error *err) {
-  IntMap by_type = {0};
+static bool sum_in_order(Adder *adder, bool *in_order, Error *err) {
   Nester nester = {0};
-  Scan scan = {0};
+  Spans *spans = adder->spans;
   bool ok = true;
-  scan_line(&scan, sums->line, NULL, err);
-  while (ok && !nester.out_of_order && scan_next(&scan)) {
-    const Event *event = &scan.event;
-    const uint32_t index = add_event(sums, &by_type, event);
-    Nested nested = {0};
-    ok = index != NO_INDEX &&
-         (event->occurrences != NO_INT ||
-          nester_add(&nester, event->start_ps, event->duration_ps, index, &nested));
-    if (nested.taken_ps) sums->types.items[nested.parent_tag].self_ps -= nested.taken_ps;
+  scan_line(&adder->scan, adder->sums->line, NULL, err);
+  while (ok && !nester.out_of_order && spans_next(spans, &adder->scan)) {
+    for (const Brief *event = spans->items; ok && event < spans->items + spans->count; event++) {
+      const uint32_t index = add_event(adder, event);
+      Nested nested = {0};
+      ok = index != NO_INDEX &&
+           (span_occurrences(event) != NO_INT ||
+            nester_add(&nester, event->start_ps, event->duration_ps, index, &nested));
+      if (nested.taken_ps) adder->sums->types.items[nested.parent_tag].self_ps -= nested.taken_ps;
+    }
   }
   *in_order = !nester.out_of_order;
-  int_map_free(&by_type);
   nester_free(&nester);
-  return scan_finish(&scan) && (ok || fail_no_memory(err));
+  return !adder->scan.failed && (ok || fail_no_memory(err));
 }
 
-static bool sum_with_index(LineSums *sums, Error *err) {
+static bool sum_with_index(Adder *adder, Error *err) {
+  LineSums *sums = adder->sums;
   const Nesting *nesting = line_nesting(sums->line, err);
   if (!nesting) return false;
-  IntMap by_type = {0};
-  Scan scan = {0};
-  bool ok = true;
-  sums->types.count = 0;
-  scan_line(&scan, sums->line, NULL, err);
-  while (ok && scan_next(&scan)) {
-    const uint32_t index = add_event(sums, &by_type, &scan.event);
-    ok = index != NO_INDEX;
-    if (ok) sums->types.items[index].self_ps -= nesting->covered_ps[scan.event.index];
+  while (sums->types.count) adder->positions[sums->types.items[--sums->types.count].type] = 0;
+  const int64_t *covered_ps = nesting->covered_ps;
+  scan_line(&adder->scan, sums->line, NULL, err);
+  while (spans_next(adder->spans, &adder->scan)) {
+    for (size_t i = 0; i < adder->spans->count; i++) {
+      const uint32_t index = add_event(adder, &adder->spans->items[i]);
+      if (index == NO_INDEX) return fail_no_memory(err);
+      sums->types.items[index].self_ps -= *covered_ps++;
+    }
   }
-  int_map_free(&by_type);
-  return scan_finish(&scan) && (ok || fail_no_memory(err));
+  return !adder->scan.failed;
+}
+
+typedef struct Work {
+  AllLineSums all;
+  size_t most_types;
+  Adder **adders;  // By thread.
+} Work;
+
+static void adder_free(Adder *adder) {
+  if (!adder) return;
+  (void)scan_finish(&adder->scan);
+  spans_free(adder->spans);
+  free(adder->positions);
+  free(adder);
+}
+
+static Adder *adder_new(size_t type_count) {
+  Adder *adder = calloc(1, sizeof *adder);
+  if (!adder) return NULL;
+  adder->positions = alloc_zeroed(type_count, sizeof *adder->positions);
+  adder->spans = spans_new();
+  if (adder->positions && adder->spans) return adder;
+  adder_free(adder);
+  return NULL;
 }
 
 static bool sum_line(void *context, size_t index, Error *err) {
-  LineSums *sums = &((AllLineSums *)context)->items[index];
+  const Work *work = context;
+  Adder **own = &work->adders[parallel_worker()];
+  if (!*own) *own = adder_new(work->most_types);
+  Adder *adder = *own;
+  if (!adder) return fail_no_memory(err);
+  LineSums *sums = adder->sums = &work->all.items[index];
   bool in_order = false;
-  return sum_in_order(sums, &in_order, err) && (in_order || sum_with_index(sums, err));
+  const bool ok = sum_in_order(adder, &in_order, err) && (in_order || sum_with_index(adder, err));
+  for (size_t i = 0; i < sums->types.count; i++) adder->positions[sums->types.items[i].type] = 0;
+  return ok;
+}
+
+static bool sum_lines(Work *work, Error *err) {
+  const size_t width = parallel_width();
+  work->adders = alloc_zeroed(width, sizeof(Adder *));
+  if (!work->adders) return fail_no_memory(err);
+  const bool ok = parallel_for_on(width, work->all.count, sum_line, work, err);
+  for (size_t i = 0; i < width; i++) adder_free(work->adders[i]);
+  free(work->adders);
+  return ok;
 }
 
 // Planes, lines and event types may each share a name.
@@ -124,26 +173,26 @@ static bool merge_line(Merger *merger, const LineSums *sums) {
   return true;
 }
 
-static bool list_lines(const Profile *profile, AllLineSums *all) {
+static bool list_lines(const Profile *profile, Work *work) {
   for (size_t p = 0; p < profile->plane_count; p++) {
+    if (profile->planes[p].type_count > work->most_types) work->most_types = profile->planes[p].type_count;
     for (size_t l = 0; l < profile->planes[p].line_count; l++) {
-      if (!array_push(all, (LineSums){&profile->planes[p].lines[l]})) return false;
+      if (!array_push(&work->all, (LineSums){&profile->planes[p].lines[l]})) return false;
     }
   }
   return true;
 }
 
 static bool build(Profile *profile, void *fact, Error *err) {
-  AllLineSums all = {0};
+  Work work = {0};
   Merger merger = {fact};
   bool ok = planes_load(profile, ALL_PLANES, err) &&
-            (list_lines(profile, &all) || fail_no_memory(err)) &&
-            parallel_for(all.count, sum_line, &all, err);
-  for (size_t i = 0; i < all.count; i++) {
-    ok = ok && (merge_line(&merger, &all.items[i]) || fail_no_memory(err));
-    array_free(&all.items[i].types);
+            (list_lines(profile, &work) || fail_no_memory(err)) && sum_lines(&work, err);
+  for (size_t i = 0; i < work.all.count; i++) {
+    ok = ok && (merge_line(&merger, &work.all.items[i]) || fail_no_memory(err));
+    array_free(&work.all.items[i].types);
   }
-  array_free(&all);
+  array_free(&work.all);
   interner_free(&merger.names);
   interner_free(&merger.rows);
   return ok;

@@ -21,7 +21,7 @@ typedef struct Brief {
   uint32_t present;  // Bit i: it has `stats[i]`.
 } Brief;
 
-// The layouts seen by the scans of one plane with one picker.
+// The layouts seen by scans that all have the same picker, or none.
 typedef struct Layouts Layouts;
 
 #define STAT_KIND_BIT(kind) (1U << (kind))

@@ -1,6 +1,7 @@
 #include "base/number.h"
 #include "base/parallel.h"
 #include "xspace/line_indexes.h"
+#include "xspace/spans.h"
 
 struct LineIndexes *line_indexes_new(void) {
   return calloc(1, sizeof(struct LineIndexes));
@@ -16,43 +17,32 @@ void line_indexes_free(struct LineIndexes *indexes) {
   free(indexes);
 }
 
-typedef struct ChunkPass {
-  Pieces pieces;
-  void (*visit)(Scan *scan, uint32_t chunk);
-} ChunkPass;
-
-static bool visit_piece(void *context, size_t index, Error *err) {
-  const ChunkPass *pass = context;
-  const Piece piece = pass->pieces.items[index];
-  Scan scan = {0};
-  for (uint32_t chunk = piece.first_chunk; !scan.failed && chunk < piece.end_chunk; chunk++) {
-    scan_piece(&scan, (Piece){piece.line, chunk, chunk + 1}, NULL, err);
-    pass->visit(&scan, chunk);
-  }
-  return scan_finish(&scan);
-}
-
-static bool visit_chunks(const Line *line, void (*visit)(Scan *, uint32_t), Error *err) {
-  ChunkPass pass = {.visit = visit};
-  const bool ok = line_split(line, &pass.pieces, err) &&
-                  parallel_for(pass.pieces.count, visit_piece, &pass, err);
-  array_free(&pass.pieces);
+static bool visit_pieces(const Line *line, Task visit, Error *err) {
+  Pieces pieces = {0};
+  const bool ok =
+      line_split(line, &pieces, err) && parallel_for(pieces.count, visit, pieces.items, err);
+  array_free(&pieces);
   return ok;
 }
 
-static void note_offsets(Scan *scan, uint32_t chunk) {
-  const Line *line = scan->line;
-  while (scan_next(scan)) {
-    line->indexes->offsets[scan->event.index] =
-        (uint16_t)(scan->event.offset - line->chunks[chunk].offset);
+static bool note_offsets(void *pieces, size_t index, Error *err) {
+  const Piece piece = ((const Piece *)pieces)[index];
+  const Line *line = piece.line;
+  Scan scan = {0};
+  for (uint32_t chunk = piece.first_chunk; !scan.failed && chunk < piece.end_chunk; chunk++) {
+    for (scan_piece(&scan, (Piece){line, chunk, chunk + 1}, NULL, err); scan_next(&scan);) {
+      line->indexes->offsets[scan.event.index] =
+          (uint16_t)(scan.event.offset - line->chunks[chunk].offset);
+    }
   }
+  return scan_finish(&scan);
 }
 
 static bool build_offsets(void *context, Error *err) {
   const Line *line = context;
   struct LineIndexes *indexes = line->indexes;
   if (!indexes->offsets) indexes->offsets = alloc_zeroed(line->event_count, sizeof(uint16_t));
-  return indexes->offsets ? visit_chunks(line, note_offsets, err) : fail_no_memory(err);
+  return indexes->offsets ? visit_pieces(line, note_offsets, err) : fail_no_memory(err);
 }
 
 static const uint16_t *offsets_of(const Line *line, Error *err) {
@@ -105,23 +95,37 @@ bool scan_event_at(Scan *scan, uint32_t index) {
   return scan_next(scan);
 }
 
-static void note_times(Scan *scan, uint32_t chunk) {
+static ChunkTimes times_of(Scan *scan, Spans *spans) {
   ChunkTimes times = {INT64_MAX, INT64_MIN, INT64_MAX, INT64_MIN};
-  while (scan_next(scan)) {
-    const Event *event = &scan->event;
-    times.first_start_ps = min_int(times.first_start_ps, event->start_ps);
-    times.last_start_ps = max_int(times.last_start_ps, event->start_ps);
-    times.first_end_ps = min_int(times.first_end_ps, event->start_ps + event->duration_ps);
-    times.last_end_ps = max_int(times.last_end_ps, event->start_ps + event->duration_ps);
+  while (spans_next(spans, scan)) {
+    for (const Brief *event = spans->items; event < spans->items + spans->count; event++) {
+      times.first_start_ps = min_int(times.first_start_ps, event->start_ps);
+      times.last_start_ps = max_int(times.last_start_ps, event->start_ps);
+      times.first_end_ps = min_int(times.first_end_ps, event->start_ps + event->duration_ps);
+      times.last_end_ps = max_int(times.last_end_ps, event->start_ps + event->duration_ps);
+    }
   }
-  scan->line->indexes->times[chunk] = times;
+  return times;
+}
+
+static bool note_times(void *pieces, size_t index, Error *err) {
+  const Piece piece = ((const Piece *)pieces)[index];
+  Spans *spans = spans_new();
+  if (!spans) return fail_no_memory(err);
+  Scan scan = {0};
+  for (uint32_t chunk = piece.first_chunk; !scan.failed && chunk < piece.end_chunk; chunk++) {
+    scan_piece(&scan, (Piece){piece.line, chunk, chunk + 1}, NULL, err);
+    piece.line->indexes->times[chunk] = times_of(&scan, spans);
+  }
+  spans_free(spans);
+  return scan_finish(&scan);
 }
 
 static bool build_times(void *context, Error *err) {
   const Line *line = context;
   struct LineIndexes *indexes = line->indexes;
   if (!indexes->times) indexes->times = alloc_zeroed(line->chunk_count, sizeof(ChunkTimes));
-  return indexes->times ? visit_chunks(line, note_times, err) : fail_no_memory(err);
+  return indexes->times ? visit_pieces(line, note_times, err) : fail_no_memory(err);
 }
 
 const ChunkTimes *line_chunk_times(const Line *line, Error *err) {

@@ -29,8 +29,9 @@ void event_walk_start(EventWalk *walk, const Host *host, const Filter *filter,
   walk->typed_plane = NULL;
 }
 
-static bool mark_wanted_types(EventWalk *walk, const Plane *plane, Error *err) {
+static bool mark_wanted_types(EventWalk *walk, Plane *plane, Error *err) {
   if (walk->typed_plane == plane) return true;
+  if (!plane_load_names(plane, err)) return false;
   walk->wanted_types.count = 0;
   if (!array_reserve(&walk->wanted_types, plane->type_count)) return fail_no_memory(err);
   const EventWants *wants = &walk->wants;
@@ -67,16 +68,11 @@ static bool enter_line(EventWalk *walk, const Line *line, Error *err) {
   scan_line(&walk->scan, line, NULL, err);
   if (walk->event_offset || walk->parent_offset) return list_events(walk, line, err);
 
-  const bool named = wants_names(&walk->wants);
-  if (named && !mark_wanted_types(walk, line->plane, err)) return false;
-  const bool skipped = named && !walk->plane_has_name;
-  if (!skipped && wants_times(&walk->wants)) {
-    walk->times = line_chunk_times(line, err);
-    walk->next_chunk = 0;
-    if (!walk->times) return false;
-  }
-  if (skipped || walk->times) scan_piece(&walk->scan, (Piece){line, 0, 0}, NULL, err);
-  return true;
+  if (!wants_times(&walk->wants)) return true;
+  walk->times = line_chunk_times(line, err);
+  walk->next_chunk = 0;
+  scan_piece(&walk->scan, (Piece){line, 0, 0}, NULL, err);
+  return walk->times;
 }
 
 static bool enter_chunk(EventWalk *walk, Error *err) {
@@ -120,9 +116,16 @@ static bool next_on_line(EventWalk *walk, Error *err) {
   }
 }
 
+// A plane that lacks the wanted name is left before its events are even counted.
+static bool may_have_events(EventWalk *walk, Error *err) {
+  Plane *plane = walk->lines.plane;
+  if (!plane || !wants_names(&walk->wants)) return true;
+  return mark_wanted_types(walk, plane, err) && walk->plane_has_name;
+}
+
 bool event_walk_next_in_plane(EventWalk *walk, Error *err) {
   while (!walk->on_line || !next_on_line(walk, err)) {
-    walk->on_line = err->code == ERROR_NONE && line_walk_next_in_plane(&walk->lines, err) &&
+    walk->on_line = err->code == ERROR_NONE && may_have_events(walk, err) && line_walk_next_in_plane(&walk->lines, err) &&
                     enter_line(walk, walk->lines.line, err);
     if (!walk->on_line) return false;
   }
