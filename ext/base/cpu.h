@@ -3,5 +3,5 @@
 
 #include <stdbool.h>
 
-// Whether it has BMI2, with a `pext` worth using. XPROF_PORTABLE=1 says no, to test the other path.
+// Whether it has both, with a `pext` worth using. XPROF_PORTABLE=1 says no, to test the other path.
 bool cpu_has_avx2_and_bmi2(void);

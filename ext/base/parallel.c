@@ -134,7 +134,8 @@ bool parallel_for_on(size_t width, size_t count, Task task, void *context, Error
   if (count == 0) return true;
   const size_t outer_worker = current_worker;
   current_worker = 0;
-  const bool ok = count == 1 ? task(context, 0, err) : run_in_team(width, count, task, context, err);
+  const bool ok =
+      count == 1 ? task(context, 0, err) : run_in_team(width, count, task, context, err);
   current_worker = outer_worker;
   return ok;
 }

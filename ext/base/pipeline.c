@@ -20,7 +20,7 @@ typedef struct Ring {
   size_t size;
   atomic_size_t finished;
   atomic_bool finishing;
-  atomic_bool failed;
+  atomic_size_t end;  // No item from here on can be finished: the count, unless one fails.
 } Ring;
 
 static void *slot_at(const Ring *ring, size_t slot) {
@@ -56,36 +56,39 @@ static bool find_free_slot(Ring *ring, size_t *slot) {
   return false;
 }
 
-static bool run_item(Ring *ring, size_t index, Error *err) {
+// Lets the items from `index` on stop waiting. Returns false.
+static bool end_at(Ring *ring, size_t index) {
+  size_t end = atomic_load(&ring->end);
+  while (index < end && !atomic_compare_exchange_weak(&ring->end, &end, index)) continue;
+  return false;
+}
+
+static bool run_item(void *context, size_t index, Error *err) {
+  Ring *ring = context;
   size_t slot = 0;
   while (!find_free_slot(ring, &slot)) {
-    if (atomic_load(&ring->failed)) return true;  // The item that failed reports it.
-    if (!interrupt_check(err)) return false;
+    if (index >= atomic_load(&ring->end)) return true;  // The item that failed reports it.
+    if (!interrupt_check(err)) return end_at(ring, index);
     thread_sleep_us(SLOT_WAIT_US);
   }
   const Pipeline *pipeline = ring->pipeline;
-  if (!pipeline->prepare(pipeline->context, index, slot_at(ring, slot), err)) return false;
+  if (!pipeline->prepare(pipeline->context, index, slot_at(ring, slot), err))
+    return end_at(ring, index);
   atomic_store(&ring->prepared[slot], index + 1);
-  return finish_prepared(ring, err);
-}
-
-static bool run_or_fail(void *context, size_t index, Error *err) {
-  Ring *ring = context;
-  if (run_item(ring, index, err)) return true;
-  atomic_store(&ring->failed, true);
-  return false;
+  return finish_prepared(ring, err) || end_at(ring, 0);
 }
 
 bool pipeline_run(const Pipeline *pipeline, Error *err) {
   const size_t width = parallel_width();
   const size_t threads = pipeline->count < width ? pipeline->count : width;
-  Ring ring = {.pipeline = pipeline, .size = SLOTS_PER_THREAD * threads};
+  Ring ring = {.pipeline = pipeline, .size = SLOTS_PER_THREAD * threads, .end = pipeline->count};
   ring.slots = alloc_zeroed(ring.size, pipeline->slot_size + SLOT_GAP);
   ring.prepared = alloc_zeroed(ring.size, sizeof *ring.prepared);
   const bool ok = ring.slots && ring.prepared
-                      ? parallel_for_on(threads, pipeline->count, run_or_fail, &ring, err)
+                      ? parallel_for_on(threads, pipeline->count, run_item, &ring, err)
                       : fail_no_memory(err);
-  for (size_t i = 0; ring.slots && pipeline->free_slot && i < ring.size; i++) pipeline->free_slot(slot_at(&ring, i));
+  for (size_t i = 0; ring.slots && pipeline->free_slot && i < ring.size; i++)
+    pipeline->free_slot(slot_at(&ring, i));
   free(ring.slots);
   free(ring.prepared);
   return ok;

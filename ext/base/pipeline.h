@@ -13,7 +13,7 @@ typedef struct Pipeline {
   size_t slot_size;
   bool (*prepare)(void *context, size_t index, void *slot, Error *err);  // In parallel.
   bool (*finish)(void *context, void *slot, Error *err);  // One at a time, by ascending index.
-  void (*free_slot)(void *slot);  // May be NULL.
+  void (*free_slot)(void *slot);                          // May be NULL.
 } Pipeline;
 
 bool pipeline_run(const Pipeline *pipeline, Error *err);

@@ -2,9 +2,9 @@
 
 #include "base/inlining.h"
 #include "base/parallel.h"
-#include "facts/nester.h"
 #include "xspace/event_index.h"
 #include "xspace/fact.h"
+#include "xspace/nester.h"
 #include "xspace/spans.h"
 
 typedef struct TypeSum {
@@ -175,7 +175,8 @@ static bool merge_line(Merger *merger, const LineSums *sums) {
 
 static bool list_lines(const Profile *profile, Work *work) {
   for (size_t p = 0; p < profile->plane_count; p++) {
-    if (profile->planes[p].type_count > work->most_types) work->most_types = profile->planes[p].type_count;
+    if (profile->planes[p].type_count > work->most_types)
+      work->most_types = profile->planes[p].type_count;
     for (size_t l = 0; l < profile->planes[p].line_count; l++) {
       if (!array_push(&work->all, (LineSums){&profile->planes[p].lines[l]})) return false;
     }

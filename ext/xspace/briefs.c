@@ -128,8 +128,8 @@ static bool learn_field(const Learner *learner, Wire *wire) {
 }
 
 // A layout that gives no briefs is kept too, so that its events are turned away at once.
-static OUT_OF_LINE const Layout *learn(Layouts *layouts, size_t hash,
-                                       const uint8_t *event, const StatPicker *picker) {
+static OUT_OF_LINE const Layout *learn(Layouts *layouts, size_t hash, const uint8_t *event,
+                                       const StatPicker *picker) {
   if (layouts->count == MAX_LAYOUTS) {
     if (++layouts->misses == MISSES_TO_START_OVER) forget_layouts(layouts);
     return NULL;
@@ -140,7 +140,8 @@ static OUT_OF_LINE const Layout *learn(Layouts *layouts, size_t hash,
   const Learner learner = {layout, event, picker, layouts->kinds};
   memset(layout->fixed, 0x80, 2U + event[1]);
   fix_bytes(&learner, event, event + 2);
-  for (Wire wire = {event + 2, event + 2 + event[1]}; layout->gives_briefs && !wire_at_end(&wire);) {
+  for (Wire wire = {event + 2, event + 2 + event[1]};
+       layout->gives_briefs && !wire_at_end(&wire);) {
     layout->gives_briefs = learn_field(&learner, &wire);
   }
   memcpy(layout->bytes, event, LAYOUT_BYTES);
@@ -168,7 +169,8 @@ WITH_AVX2 ALWAYS_INLINE bool fits(const Layout *layout, const uint8_t *event) {
 }
 
 // NULL if the layout is new and no more can be kept.
-WITH_AVX2 static OUT_OF_LINE const Layout *find_layout(Layouts *layouts, const uint8_t *event, const StatPicker *picker) {
+WITH_AVX2 static OUT_OF_LINE const Layout *find_layout(Layouts *layouts, const uint8_t *event,
+                                                       const StatPicker *picker) {
   size_t hash = hash_of(event, 2U + event[1]);
   for (; layouts->by_hash[hash]; hash = (hash + 1) % sizeof layouts->by_hash) {
     const Layout *layout = &layouts->items[layouts->by_hash[hash]];
@@ -227,7 +229,8 @@ WITH_AVX2 static size_t read_briefs(Scan *scan, Layouts *layouts, Brief *restric
     brief->duration_ps = number(layout, DURATION, event);
     read_stats(layout, event, brief);
   }
-  layouts->reach = (size_t)min_int((int64_t)(count < guessed ? count + 1 : 2 * layouts->reach), MAX_BRIEFS);
+  layouts->reach =
+      (size_t)min_int((int64_t)(count < guessed ? count + 1 : 2 * layouts->reach), MAX_BRIEFS);
   scan->rest.start += (uint64_t)(event - scan->ahead.pos);
   scan->ahead.pos = event;
   scan->next_index += (uint32_t)count;

@@ -89,7 +89,9 @@ static bool read_names(Outline *outline, Error *err) {
 
 bool line_outline(Line *line, Error *err) {
   Outline outline = {
-      .line = line, .window = {.source = line->plane->profile->source, .wanted_end = line->extent.end}, .rest = line->extent};
+      .line = line,
+      .window = {.source = line->plane->profile->source, .wanted_end = line->extent.end},
+      .rest = line->extent};
   line->indexes = line_indexes_new();
   bool ok = (line->indexes || fail_no_memory(err)) && read_fields(&outline, err);
   line->chunks = outline.chunks.items;

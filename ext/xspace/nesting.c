@@ -3,18 +3,13 @@
 #include "base/number.h"
 #include "base/sort.h"
 #include "xspace/line_indexes.h"
+#include "xspace/nester.h"
 
 typedef struct Interval {
   int64_t start;
   int64_t end;
   uint32_t event;
 } Interval;
-
-typedef struct Nester {
-  Nesting *nesting;
-  // The events that may still get children. `start` moves up as children cover them.
-  ARRAY(Interval) open;
-} Nester;
 
 static int compare_intervals(const void *left, const void *right) {
   const Interval *a = left;
@@ -35,23 +30,19 @@ static bool next_interval(Scan *scan, Interval *interval) {
 }
 
 // Top-level events write nothing, so on a flat line the arrays stay untouched and cost no memory.
-static bool nest(Nester *nester, Interval interval, Error *err) {
-  while (nester->open.count && array_last(&nester->open)->end < interval.end) nester->open.count--;
-  if (nester->open.count) {
-    Interval *parent = array_last(&nester->open);
-    Nesting *nesting = nester->nesting;
-    nesting->parent_plus_one[interval.event] = parent->event + 1;
-    nesting->depth[interval.event] = (uint32_t)nester->open.count;
-    if (interval.end > parent->start) {
-      nesting->covered_ps[parent->event] += interval.end - max_int(interval.start, parent->start);
-      parent->start = interval.end;
-    }
-  }
-  return array_push(&nester->open, interval) || fail_no_memory(err);
+static bool nest(Nester *nester, Nesting *nesting, Interval interval, Error *err) {
+  Nested nested;
+  if (!nester_open(nester, interval.start, interval.end, interval.event, &nested))
+    return fail_no_memory(err);
+  if (nester->open.count == 1) return true;
+  nesting->parent_plus_one[interval.event] = (uint32_t)nested.parent_tag + 1;
+  nesting->depth[interval.event] = (uint32_t)nester->open.count - 1;
+  nesting->covered_ps[nested.parent_tag] += nested.taken_ps;
+  return true;
 }
 
 static bool start_over(Nester *nester, const Line *line, Error *err) {
-  Nesting *nesting = nester->nesting;
+  Nesting *nesting = &line->indexes->nesting;
   nesting_free(nesting);
   nester->open.count = 0;
   nesting->parent_plus_one = alloc_zeroed(line->event_count, sizeof(uint32_t));
@@ -60,15 +51,13 @@ static bool start_over(Nester *nester, const Line *line, Error *err) {
   return (nesting->parent_plus_one && nesting->depth && nesting->covered_ps) || fail_no_memory(err);
 }
 
-// Gives up, clearing `sorted`, at the first event that is out of order.
-static bool nest_as_stored(Nester *nester, const Line *line, bool *sorted, Error *err) {
+// Gives up at the first event that is out of order.
+static bool nest_as_stored(Nester *nester, const Line *line, Error *err) {
   Scan scan = {0};
   scan_line(&scan, line, NULL, err);
   bool ok = start_over(nester, line, err);
-  Interval previous = {INT64_MIN, INT64_MAX, 0};
-  for (Interval interval; ok && *sorted && next_interval(&scan, &interval); previous = interval) {
-    *sorted = compare_intervals(&previous, &interval) <= 0;
-    ok = nest(nester, interval, err);
+  for (Interval interval; ok && !nester->out_of_order && next_interval(&scan, &interval);) {
+    ok = nest(nester, &line->indexes->nesting, interval, err);
   }
   return scan_finish(&scan) && ok;
 }
@@ -83,18 +72,17 @@ static bool nest_after_sorting(Nester *nester, const Line *line, Error *err) {
   }
   ok = scan_finish(&scan) && ok;
   ok = ok && array_sort_long(&intervals, compare_intervals, err);
-  for (size_t i = 0; ok && i < intervals.count; i++) ok = nest(nester, intervals.items[i], err);
+  for (size_t i = 0; ok && i < intervals.count; i++)
+    ok = nest(nester, &line->indexes->nesting, intervals.items[i], err);
   array_free(&intervals);
   return ok;
 }
 
-static bool build_nesting(void *context, Error *err) {
-  const Line *line = context;
-  Nester nester = {.nesting = &line->indexes->nesting};
-  bool sorted = true;
-  const bool ok = nest_as_stored(&nester, line, &sorted, err) &&
-                  (sorted || nest_after_sorting(&nester, line, err));
-  array_free(&nester.open);
+static bool build_nesting(void *line, Error *err) {
+  Nester nester = {0};
+  const bool ok = nest_as_stored(&nester, line, err) &&
+                  (!nester.out_of_order || nest_after_sorting(&nester, line, err));
+  nester_free(&nester);
   return ok;
 }
 

@@ -155,7 +155,8 @@ bool profile_epoch_ns(Profile *profile, int64_t *out, Error *err) {
 
 static bool load(void *context, Error *err) {
   Plane *plane = context;
-  if (!lazy_run(&plane->state.outlined, outline_with_names, plane, err) || !plane_load_names(plane, err))
+  if (!lazy_run(&plane->state.outlined, outline_with_names, plane, err) ||
+      !plane_load_names(plane, err))
     return false;
   for (size_t i = 0; i < plane->line_count; i++) {
     Line *line = &plane->lines[i];

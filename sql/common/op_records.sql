@@ -5,13 +5,13 @@
 CREATE TEMP VIEW xprof__op_records AS
 -- One host has nothing to merge, which spares a sort.
 SELECT
-  op.run, program_id, name, parent_program_id, parent_name, host, record, is_feed,
-  occurrences, time_ps, self_ps, dma_stall_ps, energy_j, flops, model_flops, bytes,
-  iif(has_breakdown, hbm_bytes, bytes) AS hbm_bytes,
+  op.run, program_id, name, parent_program_id, parent_name, op.host, record, is_feed,
+  occurrences, time_ps, self_ps, dma_stall_ps, energy_j, flops, model_flops, op.bytes,
+  iif(has_breakdown, hbm_bytes, op.bytes) AS hbm_bytes,
   cmem_read_bytes, cmem_write_bytes, vmem_read_bytes, vmem_write_bytes
-FROM xprof_runs AS runs
-CROSS JOIN xprof_fact_op_records AS op ON op.run = runs.run
-WHERE runs.hosts = 1
+FROM xprof_hosts AS lone
+CROSS JOIN xprof_fact_op_records AS op ON op.run = lone.run
+WHERE (SELECT hosts FROM xprof_runs WHERE run = lone.run) = 1
 UNION ALL
 SELECT
   op.run, program_id, name, parent_program_id, parent_name, min(host), record, is_feed,

@@ -1,5 +1,7 @@
 #include "base/pipeline.h"
 
+#include <stdlib.h>
+
 #include "support/unit.h"
 
 enum { ITEMS = 500 };
@@ -22,10 +24,8 @@ static bool finish(void *context, void *slot, Error *err) {
   return log->finished++ != log->failing_finish || fail(err, ERROR_USAGE, "finish");
 }
 
-static void free_nothing(void *slot) { (void)slot; }
-
 static bool run(Log *log, Error *err) {
-  return pipeline_run(&(Pipeline){ITEMS, log, sizeof(size_t), prepare, finish, free_nothing}, err);
+  return pipeline_run(&(Pipeline){ITEMS, log, sizeof(size_t), prepare, finish}, err);
 }
 
 TEST(a_pipeline_finishes_its_items_in_order) {
@@ -50,4 +50,16 @@ TEST(a_pipeline_stops_at_an_item_that_cannot_be_finished) {
   CHECK(!run(&log, &err));
   CHECK_INT(err.code, ERROR_USAGE);
   CHECK_INT(log.finished, 41);
+}
+
+TEST(the_items_before_a_failure_are_finished_however_the_threads_take_turns) {
+  CHECK_INT(setenv("XPROF_THREADS", "7", 1), 0);
+  for (size_t failing = 0; failing < 200; failing++) {
+    Log log = {0, true, failing, ITEMS};
+    Error err;
+    CHECK(!run(&log, &err));
+    CHECK(log.in_order);
+    CHECK_INT(log.finished, failing);
+  }
+  CHECK_INT(unsetenv("XPROF_THREADS"), 0);
 }

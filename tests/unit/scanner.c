@@ -1,11 +1,13 @@
 // The scanner reads random XSpaces exactly as protobuf-c does, and its indexes agree with brute
 // force.
+#include "base/cpu.h"
 #include "base/number.h"
 #include "support/unit.h"
 #include "support/unit_random_space.h"
 #include "support/xplane_lookup.h"
 #include "xspace/event_index.h"
 #include "xspace/profile.h"
+#include "xspace/spans.h"
 
 enum { SEEDS = 300 };
 
@@ -172,6 +174,78 @@ static void check_whole_scan(LinePair pair) {
 }
 
 TEST(a_scan_gives_every_event_and_stat) { on_random_lines(check_whole_scan); }
+
+static void check_span(const Brief *brief, LinePair pair, uint32_t index) {
+  CHECK(index < pair.theirs->n_events);
+  const Xplane__Event *theirs = pair.theirs->events[index];
+  CHECK_INT(brief->start_ps, start_of(pair.theirs, index));
+  CHECK_INT(brief->duration_ps, theirs->duration_ps);
+  CHECK_INT(brief->type, id_map_get(&pair.line->plane->type_ids, (uint64_t)theirs->metadata_id));
+}
+
+static void check_spans(LinePair pair) {
+  Spans *spans = spans_new();
+  CHECK(spans);
+  Scan scan = {0};
+  uint32_t index = 0;
+  for (scan_line(&scan, pair.line, NULL, &err); spans_next(spans, &scan);) {
+    for (const Brief *span = spans->items; span < spans->items + spans->count; span++, index++) {
+      check_span(span, pair, index);
+      const Xplane__Event *theirs = pair.theirs->events[index];
+      CHECK_INT(span_occurrences(span), is_aggregate(theirs) ? theirs->num_occurrences : NO_INT);
+    }
+  }
+  CHECK_OK(scan_finish(&scan));
+  CHECK_INT(index, pair.theirs->n_events);
+  spans_free(spans);
+}
+
+TEST(spans_give_every_event) { on_random_lines(check_spans); }
+
+static const StatKind brief_kinds[BRIEF_STATS] = {STAT_UINT, STAT_INT, STAT_REAL, STAT_INT};
+static size_t stats_in_briefs;
+
+static void check_brief(const Brief *brief, LinePair pair, uint32_t index) {
+  check_span(brief, pair, index);
+  CHECK(!is_aggregate(pair.theirs->events[index]));
+  for (size_t i = 0; i < RANDOM_STAT_NAME_COUNT; i++) {
+    Stat stat = {0};
+    if (brief->present >> i & 1) {
+      CHECK(i < BRIEF_STATS);
+      stat = (Stat){.kind = brief_kinds[i], .integer = brief->stats[i]};
+      stats_in_briefs++;
+    }
+    check_picked(&stat, random_stat_names[i], pair.their_plane, pair.theirs->events[index]);
+  }
+}
+
+static void check_briefs(LinePair pair) {
+  StatPicker picker = {0};
+  CHECK_OK(
+      stat_picker_init(&picker, pair.line->plane, random_stat_names, RANDOM_STAT_NAME_COUNT, &err));
+  unsigned kinds[BRIEF_STATS];
+  for (size_t i = 0; i < BRIEF_STATS; i++) kinds[i] = STAT_KIND_BIT(brief_kinds[i]);
+  Layouts *layouts = layouts_new(kinds);
+  CHECK(layouts);
+  Scan scan = {0};
+  uint32_t index = 0;
+  for (scan_line(&scan, pair.line, &picker, &err); scan_next(&scan);) {
+    check_event(&scan.event, pair, index++);
+    Brief briefs[MAX_BRIEFS];
+    for (size_t count; (count = scan_briefs(&scan, layouts, briefs));) {
+      for (size_t i = 0; i < count; i++) check_brief(&briefs[i], pair, index++);
+    }
+  }
+  CHECK_OK(scan_finish(&scan));
+  CHECK_INT(index, pair.theirs->n_events);
+  free(layouts);
+  stat_picker_free(&picker);
+}
+
+TEST(briefs_give_what_a_scan_would) {
+  on_random_lines(check_briefs);
+  CHECK_INT(stats_in_briefs > 0, cpu_has_avx2_and_bmi2());
+}
 
 static void check_chunks(LinePair pair) {
   const ChunkTimes *times = line_chunk_times(pair.line, &err);

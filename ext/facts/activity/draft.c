@@ -1,8 +1,8 @@
 #include "facts/activity/draft.h"
 
 #include "base/sort.h"
-#include "facts/nester.h"
 #include "facts/timeline/order.h"
+#include "xspace/nester.h"
 
 uint32_t op_set_add(OpSet *set, const Op *op) {
   const uint64_t head[] = {op->origin, op->on_sparse_core, op->program.known, op->program.value,

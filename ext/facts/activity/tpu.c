@@ -4,8 +4,8 @@
 // time of the events that contain others, and the stragglers: the file is sorted by the host's
 // clock, so a few events come too late by the device's. A walk merges those in.
 #include "facts/activity/draft.h"
-#include "facts/nester.h"
 #include "facts/timeline/order.h"
+#include "xspace/nester.h"
 
 enum { DEVICE_OFFSET, DEVICE_DURATION, EVENT_STAT_COUNT };
 static const char *const event_stat_names[] = {

@@ -57,7 +57,8 @@ static inline void set_times(TpuEvent *out, const Brief *brief) {
 }
 
 static int64_t group_of(const Brief *brief, uint32_t index, GroupCursor *cursor) {
-  const Event event = {.index = index, .start_ps = brief->start_ps, .duration_ps = brief->duration_ps};
+  const Event event = {
+      .index = index, .start_ps = brief->start_ps, .duration_ps = brief->duration_ps};
   const Stat group_id = {.kind = brief->present & 1U << GROUP_ID ? STAT_INT : STAT_ABSENT,
                          .integer = brief->stats[GROUP_ID]};
   return event_group(cursor, &event, &group_id);
@@ -99,7 +100,8 @@ static TpuExtras extras_of(const Event *event, const Stat *stats) {
 static void add_scanned_event(TpuBatch *batch, GroupCursor *cursor) {
   const Scan *scan = &batch->scan;
   const Event *event = &scan->event;
-  Brief brief = {event->start_ps, event->duration_ps, .type = event->type, .present = scan->present};
+  Brief brief = {event->start_ps, event->duration_ps, .type = event->type,
+                 .present = scan->present};
   for (size_t i = 0; i < BRIEF_STATS; i++) {
     const Stat *stat = &scan->stats[i];
     brief.stats[i] = brief_kinds[i] & STAT_KIND_BIT(stat->kind) ? stat->integer : 0;
@@ -137,7 +139,8 @@ bool tpu_batch_fill(TpuBatch *batch, Piece piece, const StatPicker *picker, cons
   const size_t count = chunks[piece.end_chunk].first_event - chunks[piece.first_chunk].first_event;
   batch->events.count = batch->extras.count = 0;
   if (!batch->layouts) batch->layouts = layouts_new(brief_kinds);
-  if (!batch->layouts || !array_reserve(&batch->events, count) || !array_reserve(&batch->extras, count)) {
+  if (!batch->layouts || !array_reserve(&batch->events, count) ||
+      !array_reserve(&batch->extras, count)) {
     return fail_no_memory(err);
   }
   GroupCursor cursor = groups ? group_cursor(groups, piece.line) : (GroupCursor){0};

@@ -45,8 +45,11 @@ static void start_line(void *context) {
 static OUT_OF_LINE TypeSum *start_sum(Meter *meter, const TpuEvent *event) {
   TpuCore *core = meter->core;
   const Offload *offload = tpu_event_offload(event);
-  const TypeSum sum = {.times.min_ps = INT64_MAX, .cover = nothing, .type = event->type,
-                       .has_offload = offload, .offload = offload ? *offload : (Offload){0}};
+  const TypeSum sum = {.times.min_ps = INT64_MAX,
+                       .cover = nothing,
+                       .type = event->type,
+                       .has_offload = offload,
+                       .offload = offload ? *offload : (Offload){0}};
   if (!array_push(&core->sums, sum)) return NULL;
   meter->positions[event->type] = (uint32_t)core->sums.count;
   return array_last(&core->sums);

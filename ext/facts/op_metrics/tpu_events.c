@@ -75,7 +75,8 @@ static bool nest(Walk *walk, const TpuEvents *events, Error *err) {
       if (!close_event(walk, err)) return false;
     }
     TpuEvent *parent = walk->open.count ? &array_last(&walk->open)->event : NULL;
-    const size_t leaves = (size_t)(pass_leaves(parent, event, events->items + events->count) - event);
+    const size_t leaves =
+        (size_t)(pass_leaves(parent, event, events->items + events->count) - event);
     if (parent && !leaves) parent->self_ps -= event->time_ps;
     if (!(leaves ? visitor->visit(visitor->context, event, leaves, err)
                  : open_event(walk, event, err))) {
@@ -129,8 +130,8 @@ static bool run(Walk *walk, bool (*finish)(void *, void *, Error *), Error *err)
   walk->visitor->start(walk->visitor->context);
   walk->open.count = 0;
   atomic_store(&walk->unsorted, false);
-  return pipeline_run(&(Pipeline){batches, walk, sizeof(TpuBatch), decode_batch, finish, free_batch},
-                      err);
+  return pipeline_run(
+      &(Pipeline){batches, walk, sizeof(TpuBatch), decode_batch, finish, free_batch}, err);
 }
 
 static bool nest_after_sorting(Walk *walk, Error *err) {

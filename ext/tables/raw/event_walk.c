@@ -125,7 +125,8 @@ static bool may_have_events(EventWalk *walk, Error *err) {
 
 bool event_walk_next_in_plane(EventWalk *walk, Error *err) {
   while (!walk->on_line || !next_on_line(walk, err)) {
-    walk->on_line = err->code == ERROR_NONE && may_have_events(walk, err) && line_walk_next_in_plane(&walk->lines, err) &&
+    walk->on_line = err->code == ERROR_NONE && may_have_events(walk, err) &&
+                    line_walk_next_in_plane(&walk->lines, err) &&
                     enter_line(walk, walk->lines.line, err);
     if (!walk->on_line) return false;
   }

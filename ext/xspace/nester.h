@@ -23,12 +23,10 @@ typedef struct Nested {
   int64_t taken_ps;  // 0 if it has no parent.
 } Nested;
 
-// False when out of memory.
-static inline bool nester_add(Nester *nester, int64_t start_ps, int64_t duration_ps, uint64_t tag,
-                              Nested *out) {
+// Afterwards `open` holds the span's ancestors, then the span. False when out of memory.
+static inline bool nester_open(Nester *nester, int64_t start_ps, int64_t end_ps, uint64_t tag,
+                               Nested *out) {
   *out = (Nested){0};
-  if (duration_ps <= 0) return true;  // It takes no time, wherever it lies.
-  const int64_t end_ps = start_ps + duration_ps;
   if (nester->open.count) {
     const OpenSpan *last = array_last(&nester->open);
     nester->out_of_order |=
@@ -37,10 +35,18 @@ static inline bool nester_add(Nester *nester, int64_t start_ps, int64_t duration
   while (nester->open.count && array_last(&nester->open)->end_ps < end_ps) nester->open.count--;
   if (nester->open.count) {
     OpenSpan *parent = array_last(&nester->open);
-    *out = (Nested){parent->tag, end_ps - max_int(start_ps, parent->covered_until_ps)};
-    parent->covered_until_ps = end_ps;
+    const int64_t from_ps = max_int(start_ps, parent->covered_until_ps);
+    *out = (Nested){parent->tag, max_int(end_ps, from_ps) - from_ps};
+    parent->covered_until_ps = max_int(end_ps, parent->covered_until_ps);
   }
   return array_push(&nester->open, (OpenSpan){start_ps, end_ps, start_ps, tag});
+}
+
+// For self times alone: an instant takes no time wherever it lies, so it need not be in order.
+static inline bool nester_add(Nester *nester, int64_t start_ps, int64_t duration_ps, uint64_t tag,
+                              Nested *out) {
+  *out = (Nested){0};
+  return duration_ps <= 0 || nester_open(nester, start_ps, start_ps + duration_ps, tag, out);
 }
 
 static inline void nester_free(Nester *nester) { array_free(&nester->open); }
