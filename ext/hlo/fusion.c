@@ -94,7 +94,9 @@ static bool pass_down(Walk *walk, const HloInstruction *user, size_t position) {
   *data_share = fminf(
       *data_share + use->share[HLO_AS_DATA] * to_float(need(walk, user, position, HLO_AS_DATA)), 1);
 
-  if (hlo_is_elementwise(user) || user->opcode == HLO_TUPLE ||
+  const bool retypes =
+      user->opcode == HLO_BITCAST && hlo_same_but_for_type(user->shape, operand->shape);
+  if (hlo_is_elementwise(user) || retypes || user->opcode == HLO_TUPLE ||
       user->opcode == HLO_GET_TUPLE_ELEMENT) {
     const Node *from = &walk->nodes[index_of(walk, user)];
     Node *to = &walk->nodes[index_of(walk, operand)];

@@ -79,6 +79,19 @@ int64_t hlo_memory_space(const HloShape *shape) {
 }
 
 // Recursion over shapes is as deep as the proto's nesting, which unpack.c limits.
+static bool same_ints(HloInts a, HloInts b) {
+  return a.count == b.count && (!a.count || !memcmp(a.items, b.items, a.count * sizeof *a.items));
+}
+
+static HloInts minor_to_major(const HloShape *shape) {
+  return shape->layout ? HLO_INTS(shape->layout, minor_to_major) : (HloInts){0};
+}
+
+bool hlo_same_but_for_type(const HloShape *a, const HloShape *b) {
+  return same_ints(HLO_INTS(a, dimensions), HLO_INTS(b, dimensions)) &&
+         same_ints(minor_to_major(a), minor_to_major(b));
+}
+
 double hlo_element_count(const HloShape *shape) {
   double count = hlo_is_array(shape);
   if (hlo_is_array(shape)) {

@@ -47,6 +47,9 @@ double hlo_dimensions_product(const HloShape *shape, HloInts indexes);
 // 0 is the device's main memory.
 int64_t hlo_memory_space(const HloShape *shape);
 
+// Whether two arrays have the same dimensions, in the same order in memory.
+bool hlo_same_but_for_type(const HloShape *a, const HloShape *b);
+
 // Both sum over the arrays of a tuple. Bytes are without the padding of tiles, and an element
 // takes whole bytes unless the layout packs it.
 double hlo_element_count(const HloShape *shape);

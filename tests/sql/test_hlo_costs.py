@@ -26,6 +26,23 @@ def test_every_opcode_has_xprofs_text_and_cost(db):
         assert ours[answer["hlo_op_name"]] == expected
 
 
+@pytest.mark.parametrize(("cast", "times"), [("u32[8,8]{1,0}", 1), ("u32[8,8]{0,1}", 2)])
+def test_a_bitcast_of_the_type_alone_is_element_wise(db, cast, times):
+    """XLA computes `abs` again for a user that reads it in another order, at 3 flops each."""
+    profile = Profile()
+    module = profile.module()
+    body, floats = module.computation("fused"), "f32[8,8]{1,0}"
+    shared = body.add("abs", "abs", floats, body.parameter("p", floats))
+    converted = body.add("convert", "convert", "u32[8,8]{1,0}", shared)
+    body.add("xor", "xor", "u32[8,8]{1,0}", converted, body.add("cast", "bitcast", cast, shared))
+    x = module.entry.parameter("x", floats)
+    module.entry.add("fusion", "fusion", "u32[8,8]{1,0}", x, calls=[body], fusion_kind="kLoop")
+    profile.gpu().kernel("fusion", 0, NS, op="fusion", module=module)
+    db.open(profile)
+    flops = db.value("SELECT model_flop_rate FROM hlo_stats WHERE hlo_op_name = 'fusion'")
+    assert flops == pytest.approx(64 * 3 * (2 + times))
+
+
 MATRIX = 64 * 64 * 4  # Bytes of most arrays in the module.
 CONVOLUTION = 2 * 4 * (15 * 17) * (3 * 3 * 6) * 8
 
