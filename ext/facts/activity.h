@@ -61,6 +61,7 @@ typedef struct DeviceEvent {
   uint32_t type;           // Indexes `device->plane->types`, for the kernel's name.
   uint32_t line;           // Indexes `device->plane->lines`: the stream or thread.
   uint32_t index;          // Its position on that line.
+  uint32_t graph_node;     // GPU: its number within a CUDA graph, or NO_INDEX.
   bool starts_execution;   // False for the second and later kernels of one execution of the op.
   bool has_children;       // Other ops are nested in it, as in a `while`.
   bool is_transfer;        // GPU: a memcpy or memset of the driver's, not a program's kernel.

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from support import US, Profile, encode
+from support import NS, US, Profile, Uint, encode
 
 GEMM = "sm90_xmma_gemm_bf16bf16"
 
@@ -33,6 +33,33 @@ class Program:
         for kernel in kernels:
             copies = "size:8" if kernel == "MemcpyD2D" else None
             self.profile.gpu().kernel(kernel, next(self.starts), US, memcpy_details=copies, **usual)
+
+    def launch_parallel(self, *kernels, numbered=True):
+        """Each is (node, name), in the order of time. Node n takes n + 1 ns, to be recognized."""
+        usual = {"op": "command_buffer_1", "module": self.module}
+        usual["correlation_id"] = next(self.launches)
+        for turn, (node, name) in enumerate(kernels):
+            self.profile.gpu().kernel(
+                name,
+                next(self.starts),
+                (node + 1) * NS,
+                stream=1 + turn % 2,
+                cuda_graph_node_id=Uint(7 << 32 | node) if numbered else None,
+                **usual,
+            )
+
+    def nanoseconds(self, db):
+        db.open(self.profile)
+        rows = db.rows("SELECT op, executions, round(self_us * 1000) FROM op_stats")
+        return {op: (executions, ns) for op, executions, ns in rows}
+
+    def conditional(self, *cases):
+        module = self.module
+        branches = [module.computation(f"case.{n}") for n in range(len(cases))]
+        for branch, specs in zip(branches, cases, strict=True):
+            self.add(branch, *specs)
+        module.callees.sort(key=lambda computation: computation in branches)
+        module.entry.add("cond.1", "conditional", "f32[8]", calls=branches)
 
     def ops(self, db):
         db.open(self.profile)
@@ -172,6 +199,87 @@ def test_kernels_that_fit_in_several_ways_stay_unmatched(db, program):
     )
 
 
+def test_a_program_without_fusions_is_matched_launch_by_launch(db, program):
+    program.add(program.module.entry, "copy.1 copy", "gemm.1 custom-call", "gemm.2 custom-call")
+    for _ in range(3):
+        program.launch("command_buffer_1", "memcpy32_post", GEMM, GEMM)
+    assert program.ops(db) == dict.fromkeys(("copy.1", "gemm.1", "gemm.2"), (3, 3))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_neighbours_tell_which_case_of_a_conditional_ran(db, program, order):
+    program.add(program.module.entry, "neg.1 fusion negate")
+    short = ("add.1 fusion abs", "gemm.1 custom-call")
+    long = ("add.2 fusion abs", "gemm.2 custom-call", "fft.1 fft")
+    program.conditional(*[short, long][::order])
+    program.add(program.module.entry, "mul.1 fusion tanh")
+    for is_long in (True, False, True):
+        program.launch("command_buffer_1", "neg_1")
+        program.launch(f"command_buffer_{2 + is_long}", "add_1", GEMM)
+        if is_long:
+            program.launch("fft.1", "vector_fft")
+        program.launch("command_buffer_4", "mul_1")
+    assert program.ops(db) == {
+        **dict.fromkeys(("neg.1", "mul.1"), (3, 3)),
+        **dict.fromkeys(("add.1", "gemm.1"), (1, 1)),
+        **dict.fromkeys(("add.2", "gemm.2", "fft.1"), (2, 2)),
+    }
+
+
+def test_cases_that_look_alike_stay_unmatched(db, program):
+    program.add(program.module.entry, "neg.1 fusion negate")
+    program.conditional(*((f"add.{n} fusion abs", f"call.{n} custom-call") for n in (1, 2)))
+    program.launch("command_buffer_1", "neg_1", "add_1", "mine_first", "mine_second")
+    assert program.ops(db) == dict.fromkeys(("neg.1", "add_1", "mine_first", "mine_second"), (1, 1))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_parallel_branches_follow_their_node_ids(db, program, seed):
+    """As on an H100: the nested graphs at nodes 0, 3, 6 and 8 have their kernels from 9 on."""
+    entry = program.module.entry
+    add_slice(program, "slice.1", asynchronous=True)
+    program.add(entry, "add.1 fusion abs", "copy.1 copy", "gemm.1 custom-call", "add.2 fusion abs")
+    program.add(entry, "add.3 fusion abs", "gemm.2 custom-call", "copy.2 copy")
+    add_slice(program, "slice.2", asynchronous=True)
+    nodes = {1: "add_1", 2: "memcpy128", 4: "add_1", 5: "add_1", 7: "memcpy128"}
+    nodes |= {9: "memcpy128", 10: GEMM, 11: GEMM, 12: "memcpy128"}
+    draw = random.Random(seed)
+    for _ in range(3):
+        program.launch_parallel(*draw.sample(sorted(nodes.items()), len(nodes)))
+    truth = {"add.1": 1, "copy.1": 2, "add.2": 4, "add.3": 5, "copy.2": 7}
+    truth |= {"slice.1": 9, "gemm.1": 10, "gemm.2": 11, "slice.2": 12}
+    assert program.nanoseconds(db) == {op: (3, 3 * (node + 1)) for op, node in truth.items()}
+
+
+def test_another_branch_may_come_between_the_kernels_of_an_op(db, program):
+    entry = program.module.entry
+    program.add(entry, "attention.1 custom-call", "add.1 fusion abs", "mul.1 fusion tanh")
+    program.launch_parallel((3, "fmha_first"), (1, "add_1"), (2, "mul_1"), (4, "fmha_second"))
+    assert program.nanoseconds(db) == {"attention.1": (1, 4 + 5), "add.1": (1, 2), "mul.1": (1, 3)}
+
+
+@pytest.mark.parametrize("numbered", [False, True], ids=["no ids", "a loop in the graph"])
+def test_parallel_branches_of_unknown_order_match_only_by_name(db, program, numbered):
+    entry = program.module.entry
+    program.add(entry, "add.1 fusion abs", "gemm.1 custom-call", "gemm.2 custom-call")
+    program.add(entry, "mul.1 fusion tanh", "add.2 fusion abs", "add.3 fusion abs")
+    kernels = [(4, "add_1"), (7, GEMM), (6, GEMM), (3, "mul_1"), (0, "add_1")]
+    steering = [(5, "set_while_condition")] if numbered else []
+    program.launch_parallel(*kernels, *steering, numbered=numbered)
+    program.launch("command_buffer_2", "add_1")
+    ops = program.ops(db)
+    ops.pop("set_while_condition", None)
+    assert ops == {"mul.1": (1, 1), "add_1": (3, 3), GEMM: (2, 2)}
+
+
+def test_nested_graphs_that_do_not_fill_the_holes_stay_unmatched(db, program):
+    entry = program.module.entry
+    program.add(entry, "gemm.1 custom-call", "add.1 fusion abs", "gemm.2 custom-call")
+    program.add(entry, "add.2 fusion abs")
+    program.launch_parallel((4, GEMM), (3, "add_1"), (1, "add_1"))
+    assert program.nanoseconds(db) == {"add.1": (1, 2), "add.2": (1, 4), GEMM: (1, 5)}
+
+
 def test_without_hlo_the_kernels_keep_their_names_and_time(db, program):
     program.launch("command_buffer_0", "add_1", GEMM)
     program.profile.modules.clear()
@@ -231,3 +339,17 @@ def test_any_kernels_in_any_order_keep_their_time(db, program, seed):
     db.open(program.profile)
     assert db.rows("SELECT sum(events), sum(self_us) FROM op_stats") == [(300, 300)]
     assert db.value("SELECT matched_percent FROM command_buffer_stats") > 0
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_any_nodes_of_parallel_branches_keep_their_time(db, program, seed):
+    draw = random.Random(seed)
+    kinds = ["fusion abs", "fusion tanh", "custom-call", "copy"]
+    specs = [f"op.{n} {draw.choice(kinds)}" for n in range(12)]
+    program.add(program.module.entry, *specs[:6])
+    program.conditional(specs[6:9], specs[9:])
+    names = [*(f"op_{n}" for n in range(0, 12, 3)), GEMM, "Memset", "memcpy128"]
+    kernels = [(draw.randrange(8), draw.choice(names)) for _ in range(600)]
+    for start in range(0, len(kernels), 3):
+        program.launch_parallel(*kernels[start : start + 3])
+    assert sum(ns for _, ns in program.nanoseconds(db).values()) == sum(n + 1 for n, _ in kernels)

@@ -71,16 +71,16 @@ static bool gather_clues(Matcher *matcher) {
 
 // A fusion that only moves data ran as a copy if neither its kernel nor a twin's ever shows up.
 static bool list_kinds(Matcher *matcher) {
-  const Schedule *schedule = &matcher->schedule;
+  Schedule *schedule = &matcher->schedule;
   bool *has_kernel = alloc_zeroed(schedule->twins.keys.count, sizeof *has_kernel);
   bool ok = has_kernel;
   for (uint32_t position = 0; ok && position < schedule->steps.count; position++) {
     has_kernel[schedule->steps.items[position].twins] |= matcher->has_own_kernel[position];
   }
   for (uint32_t position = 0; ok && position < schedule->steps.count; position++) {
-    const Step *step = &schedule->steps.items[position];
-    const bool is_copy = step->may_copy && !has_kernel[step->twins];
-    ok = array_push(&matcher->of_kind[is_copy ? STEP_COPY : step->kind], position);
+    Step *step = &schedule->steps.items[position];
+    if (step->may_copy && !has_kernel[step->twins]) step->kind = STEP_COPY;
+    ok = array_push(&matcher->of_kind[step->kind], position);
   }
   free(has_kernel);
   return ok;
@@ -106,7 +106,8 @@ static bool match_program(Matcher matcher) {
   matcher.has_own_kernel = alloc_zeroed(schedule->steps.count, sizeof(bool));
   matcher.borrowers = alloc_zeroed(schedule->twins.keys.count, sizeof(Positions));
   ok = ok && matcher.has_own_kernel && matcher.borrowers && gather_clues(&matcher) &&
-       list_kinds(&matcher);
+       list_kinds(&matcher) && array_reserve(&matcher.candidates, schedule->steps.count) &&
+       array_reserve(&matcher.holes, schedule->steps.count);
   if (ok) {
     matcher_place_kernels(&matcher);
     ok = move_to_ops(&matcher);
@@ -115,6 +116,8 @@ static bool match_program(Matcher matcher) {
     array_free(&matcher.borrowers[i]);
   }
   for (size_t kind = 0; kind < STEP_KIND_COUNT; kind++) array_free(&matcher.of_kind[kind]);
+  array_free(&matcher.candidates);
+  array_free(&matcher.holes);
   free(matcher.borrowers);
   free(matcher.has_own_kernel);
   schedule_free(&matcher.schedule);

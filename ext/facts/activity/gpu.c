@@ -13,6 +13,7 @@ enum {
   LABEL_COUNT,
   NAME_STACK = LABEL_COUNT,
   CORRELATION_ID,
+  GRAPH_NODE,
   MEMCPY_DETAILS,
   MEMSET_DETAILS,
   STAT_COUNT,
@@ -26,6 +27,7 @@ static const char *const stat_names[] = {
     [OLD_TF_OP] = "level 0",
     [NAME_STACK] = "name",
     [CORRELATION_ID] = "correlation_id",
+    [GRAPH_NODE] = "cuda_graph_node_id",
     [MEMCPY_DETAILS] = "memcpy_details",
     [MEMSET_DETAILS] = "Memset_details",
 };
@@ -109,6 +111,9 @@ static bool keep_event(Draft *draft, OpCache *cache, const Scan *scan, Error *er
       .type = scan->event.type,
       .line = (uint32_t)(scan->line - draft->device.plane->lines),
       .index = scan->event.index,
+      // The upper half is the graph's id.
+      .graph_node =
+          stat_is_integer(&stats[GRAPH_NODE]) ? (uint32_t)stats[GRAPH_NODE].integer : NO_INDEX,
       .is_transfer = is_copy(scan) || stats[MEMSET_DETAILS].kind != STAT_ABSENT,
       .in_command_buffer =
           stat_text(&stats[HLO_OP]).size && draft->ops.list.items[*op].origin == OP_FROM_KERNEL,

@@ -154,6 +154,8 @@ static bool continues(const Execution *execution, const DeviceEvent *event,
            (cover->certain || !recurs);
   }
   if (event->in_command_buffer && event->run_id != execution->first->run_id) return false;
+  // Other branches of a graph may come between the kernels of an op.
+  if (event->graph_node != NO_INDEX && event->in_command_buffer) return !recurs;
   return !recurs && last_on_line[execution->last->line] == execution->last;
 }
 

@@ -103,6 +103,7 @@ typedef struct Visit {
   const HloComputation *computation;
   uint32_t next;
   uint32_t loop;
+  uint32_t branch;
 } Visit;
 
 typedef struct Flattener {
@@ -122,7 +123,8 @@ static const HloInstruction *next_instruction(Visit *visit) {
 }
 
 // The last callee goes on top of the stack and so comes first, as a loop's condition does.
-static bool enter(Flattener *flattener, const HloInstruction *instruction, uint32_t loop) {
+static bool enter(Flattener *flattener, const HloInstruction *instruction, uint32_t loop,
+                  uint32_t outer) {
   Schedule *schedule = flattener->schedule;
   if (instruction->opcode == HLO_WHILE) {
     const uint32_t start = (uint32_t)schedule->steps.count;
@@ -133,7 +135,12 @@ static bool enter(Flattener *flattener, const HloInstruction *instruction, uint3
     const HloComputation *callee = instruction->callees[i];
     if (flattener->visited[callee->index]) continue;
     flattener->visited[callee->index] = true;
-    if (!array_push(&flattener->stack, (Visit){callee, 0, loop})) return false;
+    uint32_t branch = outer;
+    if (instruction->opcode == HLO_CONDITIONAL) {
+      branch = (uint32_t)schedule->branches.count;
+      if (!array_push(&schedule->branches, (Branch){instruction, outer, loop})) return false;
+    }
+    if (!array_push(&flattener->stack, (Visit){callee, 0, loop, branch})) return false;
   }
   return true;
 }
@@ -141,6 +148,7 @@ static bool enter(Flattener *flattener, const HloInstruction *instruction, uint3
 static bool visit_next(Flattener *flattener) {
   Schedule *schedule = flattener->schedule;
   const uint32_t loop = array_last(&flattener->stack)->loop;
+  const uint32_t branch = array_last(&flattener->stack)->branch;
   const HloInstruction *instruction = next_instruction(array_last(&flattener->stack));
   if (!instruction) {
     schedule->loops.items[loop].end = (uint32_t)schedule->steps.count;
@@ -155,7 +163,7 @@ static bool visit_next(Flattener *flattener) {
   }
   const HloOpcode opcode = payload->opcode;
   if (opcode == HLO_WHILE || opcode == HLO_CALL || opcode == HLO_CONDITIONAL) {
-    return enter(flattener, payload, loop);
+    return enter(flattener, payload, loop, branch);
   }
   int kind = step_kind(payload);
   // XLA names the kernels and tags of other asynchronous work after the instruction inside.
@@ -166,7 +174,8 @@ static bool visit_next(Flattener *flattener) {
                      .kind = (StepKind)kind,
                      .is_gemm = text_starts_with(call_target(instruction), "__cublas$"),
                      .may_copy = kind == STEP_GENERATED && only_moves_data(instruction),
-                     .loop = loop};
+                     .loop = loop,
+                     .branch = branch};
   return add_step(schedule, step, &flattener->scratch);
 }
 
@@ -176,6 +185,7 @@ bool schedule_init(Schedule *schedule, const HloModule *module) {
   schedule->position_of_instruction = alloc_zeroed(module->instruction_count, sizeof(uint32_t));
   bool ok = flattener.visited && schedule->position_of_instruction &&
             array_push(&schedule->loops, (Loop){0}) &&
+            array_push(&schedule->branches, (Branch){0}) &&
             array_push(&flattener.stack, (Visit){module->entry});
   for (size_t i = 0; ok && i < module->instruction_count; i++) {
     schedule->position_of_instruction[i] = NO_INDEX;
@@ -190,6 +200,7 @@ bool schedule_init(Schedule *schedule, const HloModule *module) {
 void schedule_free(Schedule *schedule) {
   array_free(&schedule->steps);
   array_free(&schedule->loops);
+  array_free(&schedule->branches);
   free(schedule->position_of_instruction);
   interner_free(&schedule->kernel_names);
   array_free(&schedule->position_of_name);

@@ -15,10 +15,11 @@ typedef enum StepKind {
 typedef struct Step {
   const HloInstruction *instruction;
   StepKind kind;
-  bool is_gemm;    // A call of cuBLAS or its like.
-  bool may_copy;   // A fusion that only moves data, for which XLA may write no kernel.
-  uint32_t loop;   // The innermost one around it.
-  uint32_t twins;  // A number shared by the steps that XLA may give one kernel.
+  bool is_gemm;     // A call of cuBLAS or its like.
+  bool may_copy;    // A fusion that only moves data, for which XLA may write no kernel.
+  uint32_t loop;    // The innermost one around it.
+  uint32_t branch;  // Likewise.
+  uint32_t twins;   // A number shared by the steps that XLA may give one kernel.
 } Step;
 
 // The positions [start, end). Loop 0 is the program itself, which runs again and again.
@@ -28,11 +29,20 @@ typedef struct Loop {
   uint32_t outer;
 } Loop;
 
+// One case of a conditional. Branch 0 is the program itself.
+typedef struct Branch {
+  const HloInstruction *conditional;
+  uint32_t outer;
+  uint32_t loop;      // The innermost one around it.
+  bool shows_itself;  // The matcher found a kernel that runs whenever it is taken, and only then.
+} Branch;
+
 typedef ARRAY(uint32_t) Positions;
 
 typedef struct Schedule {
   ARRAY(Step) steps;
   ARRAY(Loop) loops;
+  ARRAY(Branch) branches;
   uint32_t *position_of_instruction;  // By its index; NO_INDEX if it launches nothing.
   Interner kernel_names;              // The names that XLA would give the steps' kernels.
   Positions position_of_name;
