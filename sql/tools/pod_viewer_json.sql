@@ -9,17 +9,21 @@ CREATE TEMP VIEW xprof_pod_viewer_json(
   json
 ) AS
 WITH cores AS (
-  SELECT * FROM xprof_pod_viewer
+  SELECT *, 0 AS is_first FROM xprof_pod_viewer
   -- A step is listed even if none of its cores is.
   UNION ALL
   SELECT
-    run, step, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
-  FROM xprof__shared_steps WHERE trimmed = 0
+    run, step, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
+    nth = 1
+  FROM (
+    SELECT run, step, row_number() OVER (PARTITION BY run ORDER BY step) AS nth
+    FROM xprof__shared_steps WHERE trimmed = 0
+  )
 ),
 steps AS (
   SELECT
     run,
-    json_object(
+    iif(max(is_first), '', ',') || json_object(
       'stepNum', step_num,
       'podStatsPerCore', json_group_object(CAST(core_id AS TEXT), json_object(
         'hostName', host_name,
@@ -48,15 +52,13 @@ steps AS (
   GROUP BY run, step_num
   ORDER BY run, step_num
 ),
--- Every run has a row, so that this can lead the join, which then copies no list.
-step_lists AS (
-  SELECT run, group_concat(json) AS json
-  FROM (SELECT run, json FROM steps UNION ALL SELECT run, NULL FROM xprof_runs)
-  GROUP BY run
-)
-SELECT
-  run,
-  '{"podStatsSequence":{"podStatsMap":[' || coalesce(step_lists.json, '') || (
+pieces(run, json) AS (
+  SELECT run, '{"podStatsSequence":{"podStatsMap":[' FROM xprof__hardware
+  UNION ALL
+  SELECT run, json FROM steps
+  UNION ALL
+  SELECT
+    run,
     ']},"diagnostics":' || json_object(
       'info', json_array(),
       'warnings', iif(message IS NULL, json_array(), json_array(message)),
@@ -74,7 +76,7 @@ SELECT
       {"id": 9, "name": "All others"}
     ]')
     || ',"deviceType":' || json_quote(device_type) || '}'
-  )
-FROM step_lists
-CROSS JOIN xprof__hardware USING (run)
-LEFT JOIN (SELECT run, message FROM xprof__step_warnings WHERE trimmed = 0) USING (run);
+  FROM xprof__hardware
+  LEFT JOIN (SELECT run, message FROM xprof__step_warnings WHERE trimmed = 0) USING (run)
+)
+SELECT run, group_concat(json, '') FROM pieces GROUP BY run;
