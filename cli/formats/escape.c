@@ -116,9 +116,13 @@ void add_printable_lines(Buffer *out, Text text) {
   add_with_controls(out, text, spell_out_but_layout);
 }
 
+void add_json_characters(Buffer *out, Text text) {
+  add_with_escapes(out, text, "\"\\", '\\', escape_in_json_string);
+}
+
 void add_json_string(Buffer *out, Text text) {
   buffer_add_char(out, '"');
-  add_with_escapes(out, text, "\"\\", '\\', escape_in_json_string);
+  add_json_characters(out, text);
   buffer_add_char(out, '"');
 }
 

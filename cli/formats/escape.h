@@ -22,6 +22,9 @@ void add_tsv_cell(Buffer *out, Text text);
 // As a quoted JSON string.
 void add_json_string(Buffer *out, Text text);
 
+// The same without the quotes.
+void add_json_characters(Buffer *out, Text text);
+
 // Adds what is JSON already, with \u escapes for the control characters that JSON allows.
 void add_json_document(Buffer *out, Text json);
 

@@ -25,12 +25,30 @@ static bool make_keys(const Printer *printer, Interner *keys) {
   return ok || fail_no_memory(printer->err);
 }
 
-static void add_value(Buffer *out, sqlite3_stmt *row, int column) {
+// A cell may hold a whole document, so it is written piece by piece rather than copied.
+static void add_text(Printer *printer, Text text) {
+  enum { PIECE_SIZE = 1 << 16 };
+  Buffer *out = &printer->out->text;
+  buffer_add_char(out, '"');
+  while (text.size > PIECE_SIZE && !printer->is_done) {
+    size_t size = PIECE_SIZE;  // And the rest of a character.
+    while (size < text.size && ((uint8_t)text.data[size] & 0xc0) == 0x80) size++;
+    add_json_characters(out, text_head(text, size));
+    text = text_skip(text, size);
+    printer->is_done = !output_drain(printer->out, printer->err);
+  }
+  if (!printer->is_done) add_json_characters(out, text);
+  buffer_add_char(out, '"');
+}
+
+static void add_value(Printer *printer, int column) {
+  Buffer *out = &printer->out->text;
+  sqlite3_stmt *row = printer->statement;
   const int type = sqlite3_column_type(row, column);
   if (type == SQLITE_NULL) {
     buffer_add_string(out, "null");
   } else if (type == SQLITE_TEXT) {
-    add_json_string(out, sql_text(row, column));
+    add_text(printer, sql_text(row, column));
   } else {
     if (type == SQLITE_BLOB) buffer_add_char(out, '"');
     add_exact_value(out, row, column);
@@ -48,7 +66,7 @@ void print_json(Printer *printer) {
       for (size_t column = 0; column < keys.keys.count; column++) {
         if (column) buffer_add_char(out, ',');
         buffer_add(out, keys.keys.items[column]);
-        add_value(out, printer->statement, (int)column);
+        add_value(printer, (int)column);
       }
       buffer_add_char(out, '}');
     }

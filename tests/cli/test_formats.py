@@ -190,3 +190,9 @@ def test_the_main_columns_exist(cli):
     known = {(row["name"], row["column"]) for row in schema}
     assert len(listed) > 20
     assert {(name, column) for name, columns in listed for column in columns.split(",")} <= known
+
+
+@pytest.mark.parametrize("lead", ["", "x", "xx", "xxx"])
+def test_a_long_json_cell_is_not_cut_inside_a_character(cli, lead):
+    sql = f"""SELECT '{lead}' || replace(hex(zeroblob(50000)), '00', '😀') || '"' AS long, 1 AS n"""
+    assert cli("query", sql, "-f", "json").json() == [{"long": lead + 50000 * "😀" + '"', "n": 1}]
