@@ -115,3 +115,17 @@ def test_absurd_stats_leave_the_json_valid(db, absurd):
     for tool in ("roofline_model", "hlo_stats", "kernel_stats", "op_profile", "overview_page"):
         assert db.value(f"SELECT min(json_valid(json)) FROM xprof_{tool}_json") == 1
     assert db.value("SELECT peak_flop_rate FROM roofline_model_peaks WHERE run = 'tpu'") == 0
+
+
+def test_both_tools_escape_a_source_alike(db):
+    """SQL has no functions, and sharing a view would cost a look-up per op, so each has a copy."""
+    profile = Profile()
+    profile.tpu().op("f", 0, US, source="""&<>"'.py:3""", source_stack="""'"><&""")
+    db.open(profile)
+    cell = {
+        "v": "<div class='source-info-cell' title='&#39;&quot;&gt;&lt;&amp;'>"
+        "&amp;&lt;&gt;&quot;&#39;.py:3</div>"
+    }
+    roofline, _ = json.loads(db.value("SELECT json FROM roofline_model_json"))
+    assert roofline["rows"][1]["c"][36] == cell
+    assert json.loads(db.value("SELECT json FROM hlo_stats_json"))["rows"][0]["c"][25] == cell
