@@ -21,6 +21,9 @@ POD_SIZES = (16, 64, 256)
 
 FULL_SCAN = "SELECT sum(duration_ps) FROM xprof_events"
 
+REPETITIONS = 5
+RESOLUTION = 0.001  # Of a difference between two processes, in seconds.
+
 # Each query writes the condition of a narrow query: a middling name or line, or 1% of the time.
 NARROW = {
     "one name": """
@@ -70,13 +73,23 @@ def against_series(_: str, workload: Workload, runs: int) -> list[str]:
     return [f"{int(events):,}", cost(ours), cost(theirs), at_most(ours.seconds / theirs.seconds, 2)]
 
 
+def first_and_later(query: str, workload: Workload, runs: int) -> tuple[float, float]:
+    """The seconds that a query adds to opening the run, and that each repetition adds to that."""
+    opening, once, often = measure(
+        runs, *(workload.shell(*[query] * times) for times in (0, 1, 1 + REPETITIONS))
+    )
+    later = (often.seconds - once.seconds) / REPETITIONS
+    return max(once.seconds - opening.seconds, RESOLUTION), max(later, RESOLUTION)
+
+
 def narrow_query(kind: str, workload: Workload, runs: int) -> list[str]:
     query = f"{FULL_SCAN} WHERE " + "\n".join(workload.ask(NARROW[kind]))
-    narrow, full, opening = measure(
-        runs, workload.shell(query), workload.shell(FULL_SCAN), workload.shell()
-    )
-    times = [duration(part.seconds) for part in (narrow, full, opening)]
-    return [*times, ratio(full.seconds / narrow.seconds)]
+    narrow, full = (first_and_later(sql, workload, runs) for sql in (query, FULL_SCAN))
+    return [
+        cell
+        for part, whole in zip(narrow, full, strict=True)
+        for cell in (duration(part), ratio(whole / part))
+    ]
 
 
 def one_view(view: str, workload: Workload, runs: int) -> list[str]:
@@ -184,8 +197,8 @@ BENCHMARKS = {
         lambda _: ["full scan"],
     ),
     "narrow": Benchmark(
-        "Narrow queries on `xprof_events`",
-        ("Narrow", "Full scan", "Opening alone", "Times as fast"),
+        "Narrow queries on `xprof_events` beside a full scan",
+        ("First query", "Times as fast", "Later ones", "Times as fast"),
         narrow_query,
         lambda _: list(NARROW),
     ),
