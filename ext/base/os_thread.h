@@ -11,6 +11,7 @@ typedef struct Thread Thread;
 Thread *thread_start(void (*run)(void *), void *argument);
 void thread_join(Thread *thread);
 
+void thread_yield(void);
 void thread_sleep_us(unsigned microseconds);
 size_t os_core_count(void);
 

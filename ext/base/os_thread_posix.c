@@ -4,6 +4,10 @@
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
+#if defined(__linux__) && defined(__GLIBC__)
+#define PLACES_THREADS
+#include <sys/prctl.h>
+#endif
 
 #include "base/os_thread.h"
 
@@ -14,33 +18,70 @@ struct Thread {
   pthread_t handle;
   void (*run)(void *);
   void *argument;
+#ifdef PLACES_THREADS
+  cpu_set_t cores;  // Where it may run once it has started; none if it was not placed.
+#endif
 };
+
+#ifdef PLACES_THREADS
+
+// In a virtual machine, Linux may take an idle core for a busy one, and leave a new thread waiting
+// behind its creator for milliseconds. So a thread starts on another core, and is then set free.
+static bool place_elsewhere(Thread *thread, pthread_attr_t *attributes) {
+  if (prctl(PR_GET_SECCOMP, 0, 0, 0, 0) != 0) return false;  // A sandbox may kill for the call.
+  cpu_set_t cores;
+  const int own = sched_getcpu();
+  if (own < 0 || own >= CPU_SETSIZE || sched_getaffinity(0, sizeof cores, &cores) != 0) return false;
+  thread->cores = cores;
+  CPU_CLR(own, &cores);
+  return CPU_COUNT(&cores) && pthread_attr_setaffinity_np(attributes, sizeof cores, &cores) == 0;
+}
+
+static void set_free(const Thread *thread) {
+  if (CPU_COUNT(&thread->cores)) (void)sched_setaffinity(0, sizeof thread->cores, &thread->cores);
+}
+
+#else
+
+static bool place_elsewhere(Thread *thread, pthread_attr_t *attributes) {
+  (void)thread, (void)attributes;
+  return false;
+}
+
+static void set_free(const Thread *thread) { (void)thread; }
+
+#endif
 
 static void *enter(void *argument) {
   const Thread *thread = argument;
+  set_free(thread);
   thread->run(thread->argument);
   return NULL;
 }
 
+static bool create(Thread *thread, bool elsewhere) {
+  pthread_attr_t attributes;
+  if (pthread_attr_init(&attributes) != 0) return false;
+  (void)pthread_attr_setstacksize(&attributes, STACK_BYTES);
+  const bool ok = (!elsewhere || place_elsewhere(thread, &attributes)) &&
+                  pthread_create(&thread->handle, &attributes, enter, thread) == 0;
+  (void)pthread_attr_destroy(&attributes);
+  return ok;
+}
+
 Thread *thread_start(void (*run)(void *), void *argument) {
   Thread *thread = malloc(sizeof *thread);
-  pthread_attr_t attributes;
-  if (!thread || pthread_attr_init(&attributes) != 0) {
-    free(thread);
-    return NULL;
-  }
+  if (!thread) return NULL;
   *thread = (Thread){.run = run, .argument = argument};
-  (void)pthread_attr_setstacksize(&attributes, STACK_BYTES);
 
   // The host's signal handlers must run on its own threads.
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
   (void)pthread_sigmask(SIG_SETMASK, &all, &before);
-  const int status = pthread_create(&thread->handle, &attributes, enter, thread);
+  const bool ok = create(thread, true) || create(thread, false);
   (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
-  (void)pthread_attr_destroy(&attributes);
-  if (status == 0) return thread;
+  if (ok) return thread;
   free(thread);
   return NULL;
 }
@@ -49,6 +90,8 @@ void thread_join(Thread *thread) {
   (void)pthread_join(thread->handle, NULL);
   free(thread);
 }
+
+void thread_yield(void) { (void)sched_yield(); }
 
 void thread_sleep_us(unsigned microseconds) {
   const struct timespec pause = {microseconds / 1000000, (long)(microseconds % 1000000) * 1000};

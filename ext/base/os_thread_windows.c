@@ -37,6 +37,8 @@ void thread_join(Thread *thread) {
 }
 
 // Sleep() waits for the next tick of the system's clock, which can be 16 ms away.
+void thread_yield(void) { (void)SwitchToThread(); }
+
 void thread_sleep_us(unsigned microseconds) {
   HANDLE timer =
       CreateWaitableTimerExW(NULL, NULL, CREATE_WAITABLE_TIMER_HIGH_RESOLUTION, TIMER_ALL_ACCESS);

@@ -6,8 +6,9 @@
 #include "base/interrupt.h"
 #include "base/os_thread.h"
 #include "base/text.h"
+#include "base/wait.h"
 
-enum { MAX_THREADS = 64, SHORTEST_WAIT_US = 20, LONGEST_WAIT_US = 2000 };
+enum { MAX_THREADS = 64 };
 
 // Shared by a call and the calls nested in it.
 typedef struct Team {
@@ -84,12 +85,9 @@ static bool start_helper(Worker *worker) {
 // Only the host's own thread may ask the host about interrupts, so it asks while it waits.
 static void await_helpers(Loop *loop) {
   atomic_fetch_add(&loop->team->spare_cores, 1);
-  unsigned wait_us = SHORTEST_WAIT_US;
-  while (atomic_load(&loop->running_helpers)) {
+  for (Wait wait = {0}; atomic_load(&loop->running_helpers); wait_a_little(&wait)) {
     Error ignored;
     if (!interrupt_check(&ignored)) atomic_store(&loop->team->interrupted, true);
-    thread_sleep_us(wait_us);
-    if (wait_us < LONGEST_WAIT_US) wait_us += wait_us / 8;
   }
   atomic_fetch_sub(&loop->team->spare_cores, 1);
 }

@@ -4,11 +4,11 @@
 
 #include "base/array.h"
 #include "base/interrupt.h"
-#include "base/os_thread.h"
 #include "base/parallel.h"
+#include "base/wait.h"
 
 // A thread keeps to its own slots, which so stay in its core's cache.
-enum { SLOTS_PER_THREAD = 2, SLOT_WAIT_US = 30 };
+enum { SLOTS_PER_THREAD = 2 };
 
 // Slots lie this far apart, so that threads do not write to one cache line.
 enum { SLOT_GAP = 128 };
@@ -66,10 +66,9 @@ static bool end_at(Ring *ring, size_t index) {
 static bool run_item(void *context, size_t index, Error *err) {
   Ring *ring = context;
   size_t slot = 0;
-  while (!find_free_slot(ring, &slot)) {
+  for (Wait wait = {0}; !find_free_slot(ring, &slot); wait_a_little(&wait)) {
     if (index >= atomic_load(&ring->end)) return true;  // The item that failed reports it.
     if (!interrupt_check(err)) return end_at(ring, index);
-    thread_sleep_us(SLOT_WAIT_US);
   }
   const Pipeline *pipeline = ring->pipeline;
   if (!pipeline->prepare(pipeline->context, index, slot_at(ring, slot), err))

@@ -83,7 +83,7 @@ static bool add_core(OpMetrics *metrics, const TpuCore *core, Offloaders *offloa
 bool add_tpu_ops(OpMetrics *metrics, Profile *profile, Error *err) {
   TpuCores cores = {0};
   Offloaders offloaders = {0};
-  bool ok = planes_load(profile, PLANES_OF(PLANE_TPU), err);
+  bool ok = true;
   for (size_t i = 0; ok && i < profile->plane_count; i++) {
     const TpuCore core = {.plane = &profile->planes[i]};
     ok = core.plane->kind != PLANE_TPU || array_push(&cores, core) || fail_no_memory(err);

@@ -215,6 +215,8 @@ static bool measure(Meter *meter, Error *err) {
 }
 
 bool tpu_core_measure(TpuCore *core, Error *err) {
+  // Here and not ahead for all cores, so that the events are still cached when they are read.
+  if (!plane_load(core->plane, err)) return false;
   Meter meter = {.core = core, .ops = nothing, .framework_ops = nothing};
   meter.positions = alloc_zeroed(core->plane->type_count, sizeof *meter.positions);
   const bool ok = meter.positions ? measure(&meter, err) : fail_no_memory(err);

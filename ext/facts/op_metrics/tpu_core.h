@@ -17,10 +17,10 @@ typedef struct TypeSum {
 } TypeSum;
 
 typedef struct TpuCore {
-  const Plane *plane;
+  Plane *plane;
   ARRAY(TypeSum) sums;  // For each op line, in the order of their first events.
   int64_t extent_ps;
 } TpuCore;
 
-// Fills a core of which only the plane, loaded, is set. The caller frees `sums`.
+// Fills a core of which only the plane is set. The caller frees `sums`.
 bool tpu_core_measure(TpuCore *core, Error *err);
