@@ -31,7 +31,8 @@ static bool place_elsewhere(Thread *thread, pthread_attr_t *attributes) {
   if (prctl(PR_GET_SECCOMP, 0, 0, 0, 0) != 0) return false;  // A sandbox may kill for the call.
   cpu_set_t cores;
   const int own = sched_getcpu();
-  if (own < 0 || own >= CPU_SETSIZE || sched_getaffinity(0, sizeof cores, &cores) != 0) return false;
+  if (own < 0 || own >= CPU_SETSIZE || sched_getaffinity(0, sizeof cores, &cores) != 0)
+    return false;
   thread->cores = cores;
   CPU_CLR(own, &cores);
   return CPU_COUNT(&cores) && pthread_attr_setaffinity_np(attributes, sizeof cores, &cores) == 0;

@@ -23,6 +23,9 @@ typedef struct Loop {
   size_t count;
   atomic_size_t next;
   atomic_size_t running_helpers;
+  struct Worker *workers;  // The first is the caller, who alone uses these three.
+  size_t most_workers;
+  size_t started;
 } Loop;
 
 typedef struct Worker {
@@ -46,9 +49,12 @@ size_t parallel_width(void) {
   return width < MAX_THREADS ? width : MAX_THREADS;
 }
 
+static void start_helpers(Loop *loop);
+
 static void work(Worker *worker) {
   Loop *loop = worker->loop;
   for (size_t index; (index = atomic_fetch_add(&loop->next, 1)) < loop->count;) {
+    if (worker == loop->workers) start_helpers(loop);
     if (loop->task(loop->context, index, &worker->error) && interrupt_check(&worker->error)) {
       continue;
     }
@@ -70,16 +76,28 @@ static void help(void *argument) {
   atomic_fetch_sub(&worker->loop->running_helpers, 1);
 }
 
-static bool start_helper(Worker *worker) {
-  Loop *loop = worker->loop;
-  if (atomic_fetch_sub(&loop->team->spare_cores, 1) > 0) {
+static bool take_spare_core(Team *team) {
+  int spare = atomic_load(&team->spare_cores);
+  while (spare > 0 && !atomic_compare_exchange_weak(&team->spare_cores, &spare, spare - 1))
+    continue;
+  return spare > 0;
+}
+
+// Before each task, since a core that an outer call had may have come free.
+static void start_helpers(Loop *loop) {
+  while (loop->started < loop->most_workers && atomic_load(&loop->next) < loop->count &&
+         take_spare_core(loop->team)) {
+    Worker *worker = &loop->workers[loop->started];
     atomic_fetch_add(&loop->running_helpers, 1);
     worker->thread = thread_start(help, worker);
-    if (worker->thread) return true;
-    atomic_fetch_sub(&loop->running_helpers, 1);
+    if (worker->thread) {
+      loop->started++;
+    } else {
+      loop->most_workers = loop->started;
+      atomic_fetch_sub(&loop->running_helpers, 1);
+      atomic_fetch_add(&loop->team->spare_cores, 1);
+    }
   }
-  atomic_fetch_add(&loop->team->spare_cores, 1);
-  return false;
 }
 
 // Only the host's own thread may ask the host about interrupts, so it asks while it waits.
@@ -92,19 +110,18 @@ static void await_helpers(Loop *loop) {
   atomic_fetch_sub(&loop->team->spare_cores, 1);
 }
 
-static bool run_workers(Loop *loop, Worker *workers, size_t count, Error *err) {
-  for (size_t i = 0; i < count; i++) {
+static bool run_workers(Loop *loop, Error *err) {
+  Worker *workers = loop->workers;
+  for (size_t i = 0; i < loop->most_workers; i++) {
     workers[i].loop = loop;
     workers[i].number = i;
     workers[i].failed_index = SIZE_MAX;
   }
-  size_t started = 1;
-  while (started < count && start_helper(&workers[started])) started++;
   work(&workers[0]);
   await_helpers(loop);
 
   const Worker *first = &workers[0];
-  for (size_t i = 1; i < started; i++) {
+  for (size_t i = 1; i < loop->started; i++) {
     thread_join(workers[i].thread);
     if (workers[i].failed_index < first->failed_index) first = &workers[i];
   }
@@ -121,8 +138,14 @@ static bool run_in_team(size_t width, size_t count, Task task, void *context, Er
   Team *const outer_team = current_team;
   Team own_team = {.spare_cores = (int)parallel_width() - 1};
   current_team = outer_team ? outer_team : &own_team;
-  Loop loop = {.task = task, .context = context, .team = current_team, .count = count};
-  const bool ok = run_workers(&loop, workers, worker_count, err);
+  Loop loop = {.task = task,
+               .context = context,
+               .team = current_team,
+               .count = count,
+               .workers = workers,
+               .most_workers = worker_count,
+               .started = 1};
+  const bool ok = run_workers(&loop, err);
   current_team = outer_team;
   free(workers);
   return ok;

@@ -71,24 +71,12 @@ CREATE TEMP VIEW xprof_hlo_stats(
   -- All frames, one 'file:line:column' to a line, innermost first; or empty.
   source_stack
 ) AS
-WITH ops AS (
-  SELECT
-    run, program_id, name, parent_program_id, parent_name, host, record,
-    occurrences, time_ps, self_ps, dma_stall_ps, energy_j, flops, model_flops, bytes, hbm_bytes,
-    cmem_read_bytes, cmem_write_bytes, vmem_read_bytes, vmem_write_bytes,
-    iif(parent_name IS NULL, NULL, (
-      SELECT sum(self_ps) FROM xprof_fact_op_records AS parent
-      WHERE parent.run = op.run AND parent.program_id = op.parent_program_id
-        AND parent.name = op.parent_name AND parent.parent_name IS NULL
-    )) AS parent_self_ps
-  FROM xprof__op_records AS op
-),
-ranked AS (
+WITH ranked AS (
   SELECT
     *,
     sum(parent_name IS NULL) OVER by_self_time AS rank,
     sum(iif(parent_name IS NULL, self_ps, 0)) OVER by_self_time AS cumulative_ps
-  FROM ops
+  FROM xprof__op_records
   WINDOW by_self_time AS (
     PARTITION BY run
     -- A SparseCore op sorts with its parent, then after it.

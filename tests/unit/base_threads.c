@@ -40,6 +40,37 @@ static void check_nested_loops(void) {
 
 TEST(nested_loops_run_each_task_once) { at_every_width(check_nested_loops); }
 
+typedef struct Handover {
+  atomic_bool inner_has_started;
+  atomic_bool inner_was_helped;
+} Handover;
+
+// Each waits a little, until a task has run on another thread.
+static bool await_help(void *context, size_t index, Error *err) {
+  (void)index, (void)err;
+  Handover *handover = context;
+  handover->inner_has_started = true;
+  if (parallel_worker() != 0) handover->inner_was_helped = true;
+  if (!handover->inner_was_helped) thread_sleep_us(1000);
+  return true;
+}
+
+static bool work_long_or_briefly(void *context, size_t index, Error *err) {
+  Handover *handover = context;
+  if (index == 0) return parallel_for(20000, await_help, handover, err);
+  while (!handover->inner_has_started) thread_sleep_us(100);
+  return true;
+}
+
+TEST(a_core_that_comes_free_joins_a_loop_under_way) {
+  Error err;
+  Handover handover = {0};
+  CHECK_INT(setenv("XPROF_THREADS", "2", 1), 0);
+  CHECK(parallel_for(2, work_long_or_briefly, &handover, &err));
+  CHECK(handover.inner_was_helped);
+  CHECK_INT(unsetenv("XPROF_THREADS"), 0);
+}
+
 static bool fail_from_the_third(void *context, size_t index, Error *err) {
   (void)context;
   if (index == 2) thread_sleep_us(5000);  // Lets later tasks fail first.
