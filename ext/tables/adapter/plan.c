@@ -53,6 +53,15 @@ static bool describe(const Table *table, sqlite3_index_info *info, int at, Const
   return !collation || sqlite3_stricmp(collation, "BINARY") == 0;
 }
 
+static bool can_give_order(const Table *table, const sqlite3_index_info *info) {
+  bool can = table->gives_order && info->nOrderBy > 0 && info->nOrderBy <= MAX_ORDER_TERMS;
+  for (int i = 0; can && i < info->nOrderBy; i++) {
+    const int column = info->aOrderBy[i].iColumn;
+    can = column >= 0 && !table->columns[column].compute;
+  }
+  return can;
+}
+
 int plan_choose(const Table *table, sqlite3_index_info *info) {
   sqlite3_str *plan = sqlite3_str_new(NULL);
   sqlite3_str_appendf(plan, "%llx", info->colUsed);
@@ -71,6 +80,11 @@ int plan_choose(const Table *table, sqlite3_index_info *info) {
     info->aConstraintUsage[i].argvIndex = ++taken;
     info->aConstraintUsage[i].omit = is_argument;
     rows *= selectivity(table, &constraint);
+  }
+  info->orderByConsumed = can_give_order(table, info);
+  for (int i = 0; info->orderByConsumed && i < info->nOrderBy; i++) {
+    sqlite3_str_appendf(plan, ";%d%c", info->aOrderBy[i].iColumn,
+                        info->aOrderBy[i].desc ? '-' : '+');
   }
   info->idxStr = sqlite3_str_finish(plan);
   info->needToFreeIdxStr = true;
@@ -126,6 +140,11 @@ bool plan_apply(Filter *filter, const char *plan, int count, sqlite3_value **val
     if (!value_from_sql(values[i], &constraint->value)) return fail_no_memory(err);
     filter->matches_nothing |=
         constraint->value.type == VALUE_NULL && constraint->comparison != COMPARE_IS;
+  }
+  for (filter->term_count = 0; *rest == ';'; rest++) {
+    OrderTerm *term = &filter->terms[filter->term_count++];
+    term->column = &filter->table->columns[strtoul(rest + 1, &rest, 10)];
+    term->descending = *rest == '-';
   }
   if (!keep_texts(filter)) return fail_no_memory(err);
   return filter->table->scope != ONCE || check_arguments(filter, err);

@@ -2,6 +2,7 @@
 //
 // A plan is the mask of the columns used, in hex, then ",COLUMN OP" for each argument of xFilter:
 // "600,9>,4=" in EXPLAIN QUERY PLAN reads columns 9 and 10, with a lower bound on 9 and 4 fixed.
+// If the table gives the order, its terms follow: ";0+;7-" is column 0 up, then column 7 down.
 #pragma once
 
 #include "tables/adapter/table.h"
@@ -19,7 +20,12 @@ typedef struct Constraint {
   Value value;
 } Constraint;
 
-enum { MAX_CONSTRAINTS = 16 };
+typedef struct OrderTerm {
+  const Column *column;
+  bool descending;
+} OrderTerm;
+
+enum { MAX_CONSTRAINTS = 16, MAX_ORDER_TERMS = 8 };
 
 struct Filter {
   const Table *table;
@@ -28,6 +34,8 @@ struct Filter {
   uint64_t columns_used;
   Constraint constraints[MAX_CONSTRAINTS];
   size_t count;
+  OrderTerm terms[MAX_ORDER_TERMS];
+  size_t term_count;
   bool matches_nothing;
   Buffer texts;  // Holds the text of the values.
 };

@@ -8,6 +8,7 @@ Reader *reader_new(const Table *table, Connection *connection) {
   if (!reader) return NULL;
   reader->filter.table = table;
   reader->filter.connection = connection;
+  reader->heap.filter = &reader->filter;
   reader->state = alloc_zeroed(table->stream.state_size, 1);
   if (reader->state) return reader;
   free(reader);
@@ -22,6 +23,7 @@ void reader_free(Reader *reader) {
   for (size_t i = 0; i < reader->runs.count; i++) run_release(reader->runs.items[i]);
   array_free(&reader->runs);
   array_free(&reader->hosts);
+  row_heap_free(&reader->heap);
   buffer_free(&reader->filter.texts);
   buffer_free(&reader->scratch);
   free(reader);
@@ -101,6 +103,25 @@ static bool select_hosts(Reader *reader) {
   return ok || fail_no_memory(&reader->error);
 }
 
+bool reader_next_in_order(Reader *reader) {
+  HostRow first;
+  if (!row_heap_take(&reader->heap, &first, &reader->error)) return false;
+  reader->filter.host = reader->host = first.host;
+  reader->row = first.row;
+  return true;
+}
+
+static bool start_in_order(Reader *reader) {
+  row_heap_free(&reader->heap);
+  while (reader->next_host < reader->hosts.count) {
+    if (!reader_next_host(reader)) return false;
+    for (; reader->row; reader->row = row_walk_next(&reader->walk)) {
+      if (!row_heap_add(&reader->heap, reader->host, reader->row, &reader->error)) return false;
+    }
+  }
+  return row_heap_arrange(&reader->heap, &reader->error) && reader_next_in_order(reader);
+}
+
 bool reader_start(Reader *reader) {
   const Filter *filter = &reader->filter;
   Error *err = &reader->error;
@@ -115,7 +136,8 @@ bool reader_start(Reader *reader) {
   } else if (!retain_runs(reader) || !select_hosts(reader)) {
     return false;
   }
-  return filter->matches_nothing || reader_next_host(reader);
+  if (filter->matches_nothing) return true;
+  return filter->term_count ? start_in_order(reader) : reader_next_host(reader);
 }
 
 static bool start_rows(Reader *reader) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tables/adapter/row_cache.h"
+#include "tables/adapter/row_heap.h"
 
 typedef struct Reader {
   Filter filter;
@@ -14,6 +15,7 @@ typedef struct Reader {
   ARRAY(Host *) hosts;
   size_t next_host;
   RowWalk walk;
+  RowHeap heap;  // Holds the rows to come, if the filter has an order.
   void *state;
   Buffer scratch;
 } Reader;
@@ -25,10 +27,12 @@ void reader_free(Reader *reader);
 // These return false on failure, which is in `error`.
 bool reader_start(Reader *reader);
 bool reader_next_host(Reader *reader);
+bool reader_next_in_order(Reader *reader);
 bool reader_value(Reader *reader, const Column *column, Value *out);
 
 static inline bool reader_next(Reader *reader) {
   const Table *table = reader->filter.table;
+  if (reader->filter.term_count) return reader_next_in_order(reader);
   if (table->rows) {
     reader->row = row_walk_next(&reader->walk);
   } else {

@@ -86,6 +86,14 @@ static RowIndex *index_on(RowCache *cache, const RowIndex *wanted) {
   return cache->indexes = index;
 }
 
+static void walk_to_position(RowWalk *walk, Value position) {
+  position = value_as_number(position);
+  const bool exists =
+      position.type == VALUE_INTEGER && (uint64_t)position.integer < walk->rows.count;
+  walk->next = exists ? (size_t)position.integer : 0;
+  walk->rows.count = walk->next + exists;
+}
+
 bool row_walk_start(RowWalk *walk, Host *host, const Filter *filter, Error *err) {
   RowCache *cache = cache_of(host, filter->table);
   *walk = (RowWalk){.rows = cache->rows};
@@ -97,6 +105,10 @@ bool row_walk_start(RowWalk *walk, Host *host, const Filter *filter, Error *err)
     const Constraint *constraint = &filter->constraints[i];
     const Storage storage = constraint->column->storage;
     if (!is_equality(constraint) || storage == STORED_RUN || storage == STORED_HOST) continue;
+    if (constraint->column->is_position) {
+      walk_to_position(walk, constraint->value);
+      return true;
+    }
     wanted.columns[key_count++] = constraint->column;
     hash = value_hash(constraint->value, hash);
   }

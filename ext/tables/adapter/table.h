@@ -103,7 +103,8 @@ typedef struct Column {
   ValueType type;                          // Of a computed column.
   bool (*compute)(void *row, Cell *cell);  // Called only when a query reads the column.
   Pushdown pushdown;
-  bool is_id;  // A computed column that gives id_value, as an ID_COLUMN does.
+  bool is_position;  // It numbers the host's `rows` from 0, so a look-up needs no index.
+  bool is_id;        // A computed column that gives id_value, as an ID_COLUMN does.
 } Column;
 
 // clang-format off
@@ -195,6 +196,7 @@ typedef struct Table {
 
   Scope scope;
   double typical_rows;      // For the planner, if a stream is much smaller than the events.
+  bool gives_order;         // With `rows`: the adapter serves ORDER BY on stored columns.
   bool empty_without_runs;  // Else reading fails, showing how to open a run.
   bool opens_files;         // DIRECTONLY, and refused after xprof_lock().
 } Table;

@@ -8,7 +8,7 @@ static Value program_value(ProgramId id, Buffer *scratch) {
   return text_value(buffer_text(scratch));
 }
 
-static Value stored_value(const Column *column, const void *row, const Cell *cell) {
+Value column_stored_value(const Column *column, const void *row, const Cell *cell) {
   const void *member = (const char *)row + column->offset;
   switch (column->storage) {
     case STORED_INT64:
@@ -44,7 +44,7 @@ static Value stored_value(const Column *column, const void *row, const Cell *cel
 
 bool column_read(const Column *column, void *row, Cell *cell) {
   if (cell->scratch->size || cell->scratch->failed) buffer_clear(cell->scratch);
-  cell->value = stored_value(column, row, cell);
+  cell->value = column_stored_value(column, row, cell);
   if (column->compute && !column->compute(row, cell)) return false;
   return !cell->scratch->failed || fail_no_memory(cell->err);
 }

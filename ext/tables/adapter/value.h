@@ -6,6 +6,9 @@
 // Sets `cell->value`. Not for an ARGUMENT_COLUMN.
 bool column_read(const Column *column, void *row, Cell *cell);
 
+// The same for a column that is not computed. The caller checks `cell->scratch`.
+Value column_stored_value(const Column *column, const void *row, const Cell *cell);
+
 // Copies the text, and repairs invalid UTF-8.
 void result_text(sqlite3_context *context, Text text);
 

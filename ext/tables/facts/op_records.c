@@ -83,7 +83,8 @@ static bool is_eager(void *row, Cell *cell) {
 static const Column columns[] = {
     RUN_COLUMN,
     HOST_COLUMN,
-    COLUMN_AS("record", OpRecord, index, "Numbers the host's rows.", .pushdown = PUSH_KEY),
+    COLUMN_AS("record", OpRecord, index, "Numbers the host's rows.", .pushdown = PUSH_KEY,
+              .is_position = true),
     COLUMN_AS("program_id", OpRecord, program, "'0' for a kernel of a framework op."),
     COMPUTED_COLUMN("program_name", VALUE_TEXT, program_name,
                     "As 'module(id)'; NULL if the profile lacks the program's HLO."),
@@ -128,4 +129,5 @@ const Table op_records_table = {
         "The op tools are built on it.",
     COLUMNS(columns),
     .rows = rows,
+    .gives_order = true,
 };
