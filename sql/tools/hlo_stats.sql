@@ -71,12 +71,19 @@ CREATE TEMP VIEW xprof_hlo_stats(
   -- All frames, one 'file:line:column' to a line, innermost first; or empty.
   source_stack
 ) AS
-WITH ranked AS (
+WITH lone AS (
+  SELECT *, count(*) OVER by_self_time AS rank, sum(self_ps) OVER by_self_time AS cumulative_ps
+  FROM xprof__lone_ops
+  WINDOW by_self_time AS (
+    PARTITION BY run ORDER BY self_ps DESC, name, program_id ROWS UNBOUNDED PRECEDING
+  )
+),
+merged AS (
   SELECT
     *,
-    sum(parent_name IS NULL) OVER by_self_time AS rank,
-    sum(iif(parent_name IS NULL, self_ps, 0)) OVER by_self_time AS cumulative_ps
-  FROM xprof__op_records
+    sum(parent_name IS NULL) OVER by_self_time,
+    sum(iif(parent_name IS NULL, self_ps, 0)) OVER by_self_time
+  FROM xprof__merged_ops
   WINDOW by_self_time AS (
     PARTITION BY run
     -- A SparseCore op sorts with its parent, then after it.
@@ -90,6 +97,8 @@ WITH ranked AS (
     ROWS UNBOUNDED PRECEDING
   )
 ),
+-- Apart from their windows, which `WHERE run = ?` would not pass in a UNION.
+ranked AS (SELECT * FROM lone UNION ALL SELECT * FROM merged),
 -- The texts are joined on last, and CROSS JOIN keeps the order, so a LIMIT reads few of them.
 described AS (
   SELECT

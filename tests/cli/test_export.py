@@ -55,14 +55,18 @@ def work(file, sql):
         return len(ticks)
 
 
-def test_one_run_of_many_takes_no_more_work_than_alone(cli, tmp_path):
+@pytest.mark.parametrize("hosts", [1, 2])
+def test_one_run_of_many_takes_no_more_work_than_alone(cli, tmp_path, hosts):
     profile = tpu_training(layers=20).encode()
-    runs = [write_run(tmp_path / f"r{n}", profile) for n in range(12)]
-    cli("export", runs[0], "-o", "one.db")
-    cli("export", *runs, "-o", "many.db")
+    runs = [write_run(tmp_path / f"r{n}", *[profile] * hosts) for n in range(12)]
+    for name, count in (("one.db", 1), ("two.db", 2), ("many.db", 12)):
+        cli("export", *runs[:count], "-o", name)
     for view in ("hlo_stats", "op_stats", "source_stats", "step_summary", "device_breakdown"):
         sql = f"SELECT * FROM {view} WHERE run = ?"
-        assert work(tmp_path / "many.db", sql) <= work(tmp_path / "one.db", sql) + 1, view
+        few = (
+            "two.db" if (view, hosts) == ("hlo_stats", 1) else "one.db"
+        )  # A lone host skips a sort.
+        assert work(tmp_path / "many.db", sql) <= work(tmp_path / few, sql) + 1, view
 
 
 def test_columns_are_typed_as_the_extensions_are(cli, db, connect):

@@ -53,7 +53,68 @@ QUERIES = [
     "SELECT a.name, b.name FROM {fact_op_records} a CROSS JOIN {fact_op_records} b"
     " ON b.program_id = a.record AND b.parent_name IS a.parent_name",
     "SELECT name FROM {fact_op_records} WHERE program_id = 2 OR name = 'e2'",
+    "SELECT name FROM {fact_op_records} WHERE record IN (0, '7', 8.0, 9.5, 59, 60, -1, 'x', NULL)",
 ]
+
+ORDERS = [
+    "run, self_ps DESC, name, program_id",
+    "program_id, record DESC",
+    "source_file DESC, source_line",
+    "provenance, has_breakdown DESC",
+    "flops DESC, host DESC, run",
+    "source_line NULLS LAST, record",
+    "name COLLATE NOCASE, host",
+    "parent_name, -record",
+]
+
+
+def varied_ops(seed):
+    """Many ties, NULLs, ids that sort otherwise as text, and text that is not UTF-8."""
+    rng = random.Random(seed)
+    profile = Profile()
+    for i in range(200):
+        profile.tpu().op(
+            f"{rng.choice('aAé')}{i}",
+            100 * i,
+            rng.choice([5, 50]),
+            program_id=rng.choice([9, 10, 2**63 + 1]),
+            flops=rng.choice([0, 3, 20]),
+            tf_op=rng.choice(["a", "a\U0001f600", "a~1", "a~2", "aé"]),
+            **rng.choice([{}, {"source": "a.py:9"}, {"source": "b.py:10"}]),
+        )
+    return profile.encode().replace(b"a~1", b"a\xff1").replace(b"a~2", b"a\x802")
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_a_table_that_gives_the_order_gives_sqlites(db, order):
+    db.open(varied_ops(1), varied_ops(2), name="second")
+    db.open(varied_ops(3), name="first")
+    db.query("CREATE TABLE plain AS SELECT * FROM xprof_fact_op_records")
+    for query in (
+        "SELECT run, host, record FROM {} ORDER BY {order}",
+        "SELECT run, host, record FROM {} WHERE time_ps = 5 ORDER BY {order} LIMIT 7 OFFSET 2",
+        "SELECT provenance, flops, count(*) FROM {} GROUP BY provenance, flops",
+        "SELECT a.run, a.host, a.record, (SELECT name FROM {0} WHERE record = a.record"
+        " ORDER BY {order} LIMIT 1) FROM {0} AS a",
+    ):
+        live, plain = (
+            query.format(table, order=order) for table in ("xprof_fact_op_records", "plain")
+        )
+        assert db.rows(live) == db.rows(plain) != [], live
+
+
+def test_sqlite_does_not_sort_what_a_table_gives_in_order(db):
+    plan = db.rows(f"EXPLAIN QUERY PLAN SELECT * FROM xprof_fact_op_records ORDER BY {ORDERS[0]}")
+    assert [row[-1].split()[0] for row in plan] == ["SCAN"]
+
+
+@pytest.mark.parametrize("view", ["hlo_stats", "roofline_model"])
+def test_a_run_has_the_same_rows_alone_as_beside_another(db, view):
+    db.open(varied_ops(1), name="first")
+    alone = db.rows(f"SELECT * FROM {view}")
+    db.open(varied_ops(2), name="second")
+    assert len(alone) >= 200
+    assert db.rows(f"SELECT * FROM {view} WHERE run = 'first'") == alone
 
 
 @pytest.fixture
