@@ -42,12 +42,21 @@ def _link_or_copy(source: Path, target: Path) -> None:
         shutil.copyfile(source, target)
 
 
+def _cache(file: Path) -> None:
+    """The system may have dropped it while something else ran."""
+    with file.open("rb", buffering=0) as stream:
+        block = bytearray(1 << 20)
+        while stream.readinto(block):
+            pass
+
+
 def _run(command: Command, stdout: int) -> tuple[Cost, str]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "run").mkdir()
         for profile in command.profiles:
             _link_or_copy(profile, folder / "run" / profile.name)
+            _cache(folder / "run" / profile.name)
         started = time.perf_counter()
         process = subprocess.run(
             [GNU_TIME, "--format=%M", "--output=kibibytes", *command.arguments],
