@@ -73,7 +73,8 @@ static bool follow_handles(const Sorter *sorter, char *items, Handle *handles, s
 }
 
 // Merging wide items would take room for half of them again.
-static bool sort_by_handles(char *items, size_t count, size_t item_size, Compare compare, Error *err) {
+static bool sort_by_handles(char *items, size_t count, size_t item_size, Compare compare,
+                            Error *err) {
   const Sorter sorter = {item_size, compare, malloc(item_size), err};
   Handle *handles = calloc(count, sizeof *handles);
   bool ok = (sorter.spare && handles) || fail_no_memory(err);

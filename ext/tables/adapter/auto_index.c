@@ -121,8 +121,8 @@ static bool build(AutoIndex *index, Error *err) {
          (array_push(&hashes, hash) || fail_no_memory(&reader->error)) && reader_next(reader);
   }
   if (!ok) *err = reader->error;
+  if (!ok) array_free(&hashes);
   ok = ok && (chains_build(&index->chains, hashes.items, hashes.count) || fail_no_memory(err));
-  array_free(&hashes);
   reader_free(reader);
   index->superseded = !ok;
   return ok;
@@ -152,7 +152,7 @@ bool auto_index_look_up(AutoIndex **indexes, const char *plan, const Filter *fil
   for (size_t i = 0; i < filter->count; i++) {
     if (is_key(index, i)) hash = value_hash(filter->constraints[i].value, hash);
   }
-  *walk = (IndexWalk){index, int_map_get(&index->chains.first, hash)};
+  *walk = (IndexWalk){index, chains_first(&index->chains, hash)};
   return true;
 }
 

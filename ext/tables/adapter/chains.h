@@ -4,10 +4,16 @@
 #include "base/map.h"
 
 typedef struct Chains {
-  IntMap first;
-  uint32_t *next;  // By row; NO_INDEX ends a chain.
+  uint64_t *hashes;  // By row.
+  uint32_t *next;    // By row; NO_INDEX ends a chain.
+  uint32_t *slots;   // 1 + the first row of a chain, or 0.
+  size_t mask;
 } Chains;
 
-// Rows of one hash are chained in ascending order. False when out of memory.
-bool chains_build(Chains *chains, const uint64_t *hashes, size_t count);
+// Rows of one hash are chained in ascending order. It takes over `hashes`, also when it runs out of
+// memory and returns false.
+bool chains_build(Chains *chains, uint64_t *hashes, size_t count);
+
+// NO_INDEX if no row has the hash.
+uint32_t chains_first(const Chains *chains, uint64_t hash);
 void chains_free(Chains *chains);

@@ -68,11 +68,10 @@ static bool build_index(RowIndex *index, Rows rows, const Host *host, Error *err
   if (!hashes) return fail_no_memory(err);
   Buffer scratch = {0};
   Cell cell = {.scratch = &scratch, .host = host, .err = err};
-  const bool ok = hash_rows(index, rows, hashes, &cell) &&
-                  (chains_build(&index->chains, hashes, rows.count) || fail_no_memory(err));
+  const bool ok = hash_rows(index, rows, hashes, &cell);
   buffer_free(&scratch);
-  free(hashes);
-  return ok;
+  if (!ok) free(hashes);
+  return ok && (chains_build(&index->chains, hashes, rows.count) || fail_no_memory(err));
 }
 
 static RowIndex *index_on(RowCache *cache, const RowIndex *wanted) {
@@ -119,7 +118,7 @@ bool row_walk_start(RowWalk *walk, Host *host, const Filter *filter, Error *err)
   if (++index->uses == 1) return true;
   if (!index->chains.next && !build_index(index, cache->rows, host, err)) return false;
   walk->chain = index->chains.next;
-  walk->next = int_map_get(&index->chains.first, hash);
+  walk->next = chains_first(&index->chains, hash);
   return true;
 }
 

@@ -8,7 +8,8 @@
 static const Column columns[] = {
     RUN_COLUMN,
     HOST_COLUMN,
-    COLUMN(LoggedEvent, seq, "Numbers the host's rows from 0, by allocator and then by time."),
+    COLUMN(LoggedEvent, seq, "Numbers the host's rows from 0, by allocator and then by time.",
+           .is_position = true),
     EVENT_COLUMN(allocator, "The allocator."),
     EVENT_COLUMN(start_ps, "When it happened."),
     EVENT_COLUMN(is_allocation, "1 for an allocation, 0 for a release."),
