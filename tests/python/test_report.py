@@ -3,7 +3,7 @@
 import pytest
 
 from sqlite_xprof import Error, charts, report, units
-from support import CORPUS_RUNS, US, Profile
+from support import CORPUS_RUNS, ROOT, US, Profile
 from support.charted import CHARTS, HOSTILE, charted_profile
 
 
@@ -52,6 +52,13 @@ def test_the_roofline_is_log_log_under_the_devices_peak(db):
     [(tflops, gbps)] = db.execute("SELECT tflops, gbps FROM peak_rates WHERE dtype = 'bf16'")
     roof = figure.data[-1]
     assert list(roof.y) == pytest.approx([roof.x[0] * gbps / 1000, tflops, tflops])
+
+
+def test_copies_with_a_few_flops_do_not_stretch_the_roofline(opened):
+    db = opened((ROOT / "examples" / "jax-h100" / "host0.xplane.pb.gz").read_bytes())
+    [(least,)] = db.execute("SELECT min(1.0 * flops / bytes) FROM op_stats WHERE flops > 0")
+    assert least < 1e-6
+    assert charts.roofline(db).layout.xaxis.range[0] > -4
 
 
 def test_scopes_nest_and_add_up(db):

@@ -15,6 +15,7 @@ TOP_OPS = 15
 MOST_ROOFLINE_OPS = 1500
 MOST_SCOPES = 1500
 NEGLIGIBLE = 1e-3  # Of the longest op's time. Such ops would only stretch the roofline's axes.
+LEAST_INTENSITY = 1e-3  # Below it an op is a copy that works out an index.
 
 _OP_COLUMNS = """op, coalesce(category, 'unknown') AS category, scope, file, line, executions,
   self_us, self_percent, per_step_us, tflops, 1.0 * flops / bytes AS intensity"""
@@ -137,6 +138,7 @@ def roofline(db: sqlite3.Connection, run: str | None = None) -> Figure | None:
     )
     if not ops:
         return None
+    ops = [op for op in ops if op.intensity >= LEAST_INTENSITY] or ops
     longest = max(op.self_us for op in ops) or 1
     ops = [op for op in ops if op.self_us >= NEGLIGIBLE * longest] or ops
     traces: list[dict[str, Any]] = [
