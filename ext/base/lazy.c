@@ -2,8 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/os_thread.h"
-
-enum { LOCK_WAIT_US = 20, BUILD_WAIT_US = 200 };
+#include "base/wait.h"
 
 // A lock owned by another process was held across a fork, by a thread that does not exist here.
 static bool lock_try(Lock *lock) {
@@ -13,16 +12,16 @@ static bool lock_try(Lock *lock) {
 }
 
 void lock_acquire(Lock *lock) {
-  while (!lock_try(lock)) thread_sleep_us(LOCK_WAIT_US);
+  Wait wait = {0};
+  while (!lock_try(lock)) wait_a_little(&wait);
 }
 
 void lock_release(Lock *lock) { atomic_store(&lock->owner_process, 0); }
 
 bool lazy_run(Lazy *lazy, bool (*build)(void *context, Error *err), void *context, Error *err) {
   if (lazy_is_done(lazy)) return true;
-  while (!lock_try(&lazy->lock)) {
+  for (Wait wait = {0}; !lock_try(&lazy->lock); wait_a_little(&wait)) {
     if (!interrupt_check(err)) return false;
-    thread_sleep_us(BUILD_WAIT_US);
   }
   const bool ok = lazy_is_done(lazy) || build(context, err);
   atomic_store_explicit(&lazy->done, ok, memory_order_release);

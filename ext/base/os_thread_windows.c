@@ -36,9 +36,9 @@ void thread_join(Thread *thread) {
   free(thread);
 }
 
-// Sleep() waits for the next tick of the system's clock, which can be 16 ms away.
 void thread_yield(void) { (void)SwitchToThread(); }
 
+// Sleep() waits for the next tick of the system's clock, which can be 16 ms away.
 void thread_sleep_us(unsigned microseconds) {
   HANDLE timer =
       CreateWaitableTimerExW(NULL, NULL, CREATE_WAITABLE_TIMER_HIGH_RESOLUTION, TIMER_ALL_ACCESS);

@@ -31,7 +31,6 @@ typedef struct Loop {
 typedef struct Worker {
   Loop *loop;
   Thread *thread;
-  size_t number;
   size_t failed_index;
   Error error;
 } Worker;
@@ -69,7 +68,7 @@ static bool team_is_interrupted(void *team) { return atomic_load(&((Team *)team)
 static void help(void *argument) {
   Worker *worker = argument;
   current_team = worker->loop->team;
-  current_worker = worker->number;
+  current_worker = (size_t)(worker - worker->loop->workers);
   interrupt_swap((Interrupt){team_is_interrupted, current_team});
   work(worker);
   atomic_fetch_add(&current_team->spare_cores, 1);
@@ -114,7 +113,6 @@ static bool run_workers(Loop *loop, Error *err) {
   Worker *workers = loop->workers;
   for (size_t i = 0; i < loop->most_workers; i++) {
     workers[i].loop = loop;
-    workers[i].number = i;
     workers[i].failed_index = SIZE_MAX;
   }
   work(&workers[0]);

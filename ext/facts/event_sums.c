@@ -53,6 +53,11 @@ ALWAYS_INLINE uint32_t add_event(const Adder *adder, const Brief *event) {
   return *position - 1;
 }
 
+static void clear_positions(const Adder *adder) {
+  const LineSums *sums = adder->sums;
+  for (size_t i = 0; i < sums->types.count; i++) adder->positions[sums->types.items[i].type] = 0;
+}
+
 // Stops early if the line turns out not to be sorted.
 static bool sum_in_order(Adder *adder, bool *in_order, Error *err) {
   Nester nester = {0};
@@ -78,7 +83,8 @@ static bool sum_with_index(Adder *adder, Error *err) {
   LineSums *sums = adder->sums;
   const Nesting *nesting = line_nesting(sums->line, err);
   if (!nesting) return false;
-  while (sums->types.count) adder->positions[sums->types.items[--sums->types.count].type] = 0;
+  clear_positions(adder);
+  sums->types.count = 0;
   const int64_t *covered_ps = nesting->covered_ps;
   scan_line(&adder->scan, sums->line, NULL, err);
   while (spans_next(adder->spans, &adder->scan)) {
@@ -121,10 +127,10 @@ static bool sum_line(void *context, size_t index, Error *err) {
   if (!*own) *own = adder_new(work->most_types);
   Adder *adder = *own;
   if (!adder) return fail_no_memory(err);
-  LineSums *sums = adder->sums = &work->all.items[index];
+  adder->sums = &work->all.items[index];
   bool in_order = false;
   const bool ok = sum_in_order(adder, &in_order, err) && (in_order || sum_with_index(adder, err));
-  for (size_t i = 0; i < sums->types.count; i++) adder->positions[sums->types.items[i].type] = 0;
+  clear_positions(adder);
   return ok;
 }
 

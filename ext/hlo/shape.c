@@ -78,7 +78,6 @@ int64_t hlo_memory_space(const HloShape *shape) {
   return shape->layout ? shape->layout->memory_space : 0;
 }
 
-// Recursion over shapes is as deep as the proto's nesting, which unpack.c limits.
 static bool same_ints(HloInts a, HloInts b) {
   return a.count == b.count && (!a.count || !memcmp(a.items, b.items, a.count * sizeof *a.items));
 }
@@ -92,6 +91,7 @@ bool hlo_same_but_for_type(const HloShape *a, const HloShape *b) {
          same_ints(minor_to_major(a), minor_to_major(b));
 }
 
+// Recursion over shapes is as deep as the proto's nesting, which unpack.c limits.
 double hlo_element_count(const HloShape *shape) {
   double count = hlo_is_array(shape);
   if (hlo_is_array(shape)) {

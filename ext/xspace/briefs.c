@@ -1,5 +1,6 @@
 #include "xspace/briefs.h"
 
+#include "base/cpu.h"
 #include "base/inlining.h"
 #include "xspace/fields.h"
 
@@ -239,7 +240,7 @@ WITH_AVX2 static size_t read_briefs(Scan *scan, Layouts *layouts, Brief *restric
 
 size_t scan_briefs(Scan *scan, Layouts *layouts, Brief *briefs) {
   const bool has_more = scan->next_index < scan->end_index && !wire_at_end(&scan->ahead);
-  return scan->has_avx2 && has_more ? read_briefs(scan, layouts, briefs) : 0;
+  return has_more && cpu_has_avx2_and_bmi2() ? read_briefs(scan, layouts, briefs) : 0;
 }
 
 #else

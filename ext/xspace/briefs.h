@@ -1,11 +1,11 @@
-// Decodes events in bulk, down to a few numbers each, several times as fast as scan_next.
+// Decodes events in bulk, down to a few numbers each, faster than scan_next.
 //
 // The events of a line differ in their numbers, but few differ in where those lie. So each layout
 // is parsed once, and the events that match it are read with no parsing at all. That takes AVX2 and
 // BMI2; without them there are no briefs, and the same loop gives the same events:
 //
 //   do {
-//     while ((count = scan_briefs(&scan, &layouts, briefs))) use_all(briefs, count);
+//     while ((count = scan_briefs(&scan, layouts, briefs))) use_all(briefs, count);
 //   } while (scan_next(&scan) && use(&scan.event));
 #pragma once
 

@@ -146,6 +146,9 @@ static inline bool line_is_derived(const Line *line) {
   return (uint32_t)line->file_id - 0xdeadbeefU <= 405;
 }
 
+// Whether it holds samples of performance counters, which are no work and may begin long before it.
+static inline bool line_is_counters(const Line *line) { return text_is(line->name, "_counters_"); }
+
 // The Unix time that was taken off all epoch-stamped lines to fit them on the axis, or 0.
 bool profile_epoch_ns(Profile *profile, int64_t *out, Error *err);
 

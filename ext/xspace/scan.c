@@ -210,8 +210,7 @@ void scan_piece(Scan *scan, Piece piece, const StatPicker *picker, Error *err) {
     scan->window.source = source;
     scan->window.size = 0;
   }
-  scan->has_avx2 = cpu_has_avx2_and_bmi2();
-  scan->next = scan->has_avx2 ? next_event_with_bmi2 : next_event_anywhere;
+  scan->next = cpu_has_avx2_and_bmi2() ? next_event_with_bmi2 : next_event_anywhere;
   scan->line = line;
   scan->failed = false;
   scan->picker = picker && picker->known ? picker : NULL;

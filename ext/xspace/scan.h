@@ -30,7 +30,6 @@ typedef struct Scan {
   bool failed;
 
   bool (*next)(struct Scan *scan);  // The decoder for this processor.
-  bool has_avx2;
   const StatPicker *picker;
   Error *err;
   Window window;

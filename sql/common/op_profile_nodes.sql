@@ -7,7 +7,7 @@ VALUES ('program'), ('category'), ('provenance');
 
 -- XProf's op records over all hosts, with the sums that op_profile shows: one row per run and op.
 --
--- A SparseCore op has a row too, whose `top_*` columns are those of the op that launched it.
+-- A SparseCore op has a row too, whose `top_name` and `top_program_id` give its launcher.
 -- `host` and `record` lead to an op's texts in xprof_fact_op_records.
 CREATE TEMP VIEW xprof__op_profile_sums AS
 SELECT

@@ -63,9 +63,8 @@ def test_one_run_of_many_takes_no_more_work_than_alone(cli, tmp_path, hosts):
         cli("export", *runs[:count], "-o", name)
     for view in ("hlo_stats", "op_stats", "source_stats", "step_summary", "device_breakdown"):
         sql = f"SELECT * FROM {view} WHERE run = ?"
-        few = (
-            "two.db" if (view, hosts) == ("hlo_stats", 1) else "one.db"
-        )  # A lone host skips a sort.
+        # A lone host skips a sort.
+        few = "two.db" if (view, hosts) == ("hlo_stats", 1) else "one.db"
         assert work(tmp_path / "many.db", sql) <= work(tmp_path / few, sql) + 1, view
 
 

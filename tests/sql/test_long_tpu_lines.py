@@ -58,11 +58,16 @@ def line(request):
     return profile, sorted(by_name.items())
 
 
-@pytest.mark.parametrize("settings", SETTINGS, ids=str)
-def test_op_records(connect, line, settings):
+@pytest.fixture(params=SETTINGS, ids=str)
+def opened_line(request, connect, line):
     profile, by_name = line
-    db = connect(**settings)
+    db = connect(**request.param)
     db.open(profile)
+    return db, by_name
+
+
+def test_op_records(opened_line):
+    db, by_name = opened_line
     assert db.rows(
         """SELECT name, occurrences, time_ps, self_ps, min_ps, normalized_ps, dma_stall_ps
            FROM xprof_fact_op_records ORDER BY name"""
@@ -80,11 +85,8 @@ def test_op_records(connect, line, settings):
     ]
 
 
-@pytest.mark.parametrize("settings", SETTINGS, ids=str)
-def test_event_sums(connect, line, settings):
-    profile, by_name = line
-    db = connect(**settings)
-    db.open(profile)
+def test_event_sums(opened_line):
+    db, by_name = opened_line
     assert db.rows(
         """SELECT display_name, occurrences, total_ps, self_ps
            FROM xprof_fact_event_sums ORDER BY display_name"""

@@ -44,9 +44,11 @@ static bool is_copy(const Scan *scan) {
          is_drivers_copy(scan->line->plane->types[scan->event.type].name);
 }
 
+static bool is_fill(const Scan *scan) { return scan->stats[MEMSET_DETAILS].kind != STAT_ABSENT; }
+
 static Text activity_kind(const Scan *scan) {
   if (is_copy(scan)) return TEXT_OF("memcpy");
-  return scan->stats[MEMSET_DETAILS].kind != STAT_ABSENT ? TEXT_OF("memset") : TEXT_OF("kernel");
+  return is_fill(scan) ? TEXT_OF("memset") : TEXT_OF("kernel");
 }
 
 // XLA tags a whole graph as "command_buffer_7". Before 2025 it made each graph a computation of
@@ -114,7 +116,7 @@ static bool keep_event(Draft *draft, OpCache *cache, const Scan *scan, Error *er
       // The upper half is the graph's id.
       .graph_node =
           stat_is_integer(&stats[GRAPH_NODE]) ? (uint32_t)stats[GRAPH_NODE].integer : NO_INDEX,
-      .is_transfer = is_copy(scan) || stats[MEMSET_DETAILS].kind != STAT_ABSENT,
+      .is_transfer = is_copy(scan) || is_fill(scan),
       .in_command_buffer =
           stat_text(&stats[HLO_OP]).size && draft->ops.list.items[*op].origin == OP_FROM_KERNEL,
   };
@@ -128,8 +130,7 @@ bool gpu_read(Draft *draft, Error *err) {
   Scan scan = {0};
   bool ok = stat_picker_init(&picker, plane, stat_names, STAT_COUNT, err);
   for (size_t i = 0; ok && !scan.failed && i < plane->line_count; i++) {
-    // Samples of performance counters are no work, and begin long before it.
-    if (line_is_derived(&plane->lines[i]) || text_is(plane->lines[i].name, "_counters_")) continue;
+    if (line_is_derived(&plane->lines[i]) || line_is_counters(&plane->lines[i])) continue;
     scan_line(&scan, &plane->lines[i], &picker, err);
     while (ok && scan_next(&scan)) {
       if (scan.event.occurrences == NO_INT) ok = keep_event(draft, &cache, &scan, err);

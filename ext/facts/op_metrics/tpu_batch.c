@@ -22,6 +22,7 @@ static const char *const stat_names[STAT_COUNT] = {
     [DEVICE_OFFSET] = "device_offset_ps",
     [DEVICE_DURATION] = "device_duration_ps",
     [TIME_SCALE] = "Time Scale Multiplier",
+    [GROUP_ID] = "group_id",
     [DMA_STALL] = "dma_stall_duration_ps",
     [MIN_DURATION] = "min_duration_ps",
     [ENERGY] = "vdd_energy_j",
@@ -29,7 +30,6 @@ static const char *const stat_names[STAT_COUNT] = {
     [OFFLOAD_START] = "tc_offload_start_id",
     [ASYNC] = "_a",
     [TF_OP] = "tf_op",
-    [GROUP_ID] = "group_id",
 };
 
 bool tpu_event_picker_init(StatPicker *picker, const Plane *plane, Error *err) {

@@ -193,8 +193,10 @@ static bool find_extent(Meter *meter, Error *err) {
       !profile_is_grouped(plane->profile, &is_grouped, err))
     return false;
   // A file that was grouped before gets no derived line.
-  if (!is_grouped) cover_op_lines(meter);
-  if (!is_grouped && !cover_other_lines(meter, err)) return false;
+  if (!is_grouped) {
+    cover_op_lines(meter);
+    if (!cover_other_lines(meter, err)) return false;
+  }
   Cover cover = is_grouped ? meter->ops : meter->framework_ops;
   if (!cover_steps(plane, is_grouped, &cover, err)) return false;
   meter->core->extent_ps = cover.first_ps < cover.last_ps ? cover.last_ps - cover.first_ps : 0;
@@ -215,7 +217,7 @@ static bool measure(Meter *meter, Error *err) {
 }
 
 bool tpu_core_measure(TpuCore *core, Error *err) {
-  // Here and not ahead for all cores, so that the events are still cached when they are read.
+  // Here and not ahead for all cores, so that no core waits for another to load.
   if (!plane_load(core->plane, err)) return false;
   Meter meter = {.core = core, .ops = nothing, .framework_ops = nothing};
   meter.positions = alloc_zeroed(core->plane->type_count, sizeof *meter.positions);

@@ -158,8 +158,8 @@ const Regions *line_regions(const Groups *groups, const Line *line) {
 
 GroupCursor group_cursor(const Groups *groups, const Line *line) {
   const PlaneGroups *plane = plane_groups(groups, line->plane);
-  const bool follows = plane->reach_ps && line != plane_step_line(groups, line->plane) &&
-                       !text_is(line->name, "_counters_");
+  const bool follows =
+      plane->reach_ps && line != plane_step_line(groups, line->plane) && !line_is_counters(line);
   return (GroupCursor){groups, line, line_groups(groups, line), follows ? plane : NULL, 0, 0};
 }
 

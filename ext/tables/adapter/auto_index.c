@@ -120,8 +120,10 @@ static bool build(AutoIndex *index, Error *err) {
     ok = copy_row(index, reader, &hash) &&
          (array_push(&hashes, hash) || fail_no_memory(&reader->error)) && reader_next(reader);
   }
-  if (!ok) *err = reader->error;
-  if (!ok) array_free(&hashes);
+  if (!ok) {
+    *err = reader->error;
+    array_free(&hashes);
+  }
   ok = ok && (chains_build(&index->chains, hashes.items, hashes.count) || fail_no_memory(err));
   reader_free(reader);
   index->superseded = !ok;
